@@ -37,3 +37,4 @@ class Brain:
         self.sense = self.senses.step  # bound once, for speed
         self.wheels = Wheels(kit, self.senses)
         self.task = tasks[task].build(kit, self.senses, self.wheels, rule)
+        kit.weights.mark_initial()

@@ -21,7 +21,8 @@ RESIDENT = """
 """
 OCCASIONAL = """
     rules.iso rules.iso3 rules.reflex rules.random rules.action_values rules.sarsa rules.q
-    rules.external rules.ico_ac tasks.reward_avoider tasks.attraction tasks.steered
+    rules.constant rules.fixed rules.external rules.ico_ac
+    tasks.reward_avoider tasks.attraction tasks.steered
     tasks.avoid tasks.dock tasks.drive tasks.baselines journal
 """
 
@@ -82,6 +83,8 @@ AVOIDERS = {
     "q": ("reward_avoider.RewardAvoider", "q.Q"),
     "external": ("steered.SteeredAvoider", "external.External"),
     "reflex": ("avoiders.CorrelationAvoider", "reflex.Reflex"),
+    "fixed": ("avoiders.CorrelationAvoider", "fixed.Fixed"),
+    "constant": ("reward_avoider.RewardAvoider", "constant.Constant"),
 }
 SEEKERS = {
     "actor-critic": ("seekers.RewardSeeker", "actor_critic.ActorCritic"),
@@ -91,7 +94,8 @@ SEEKERS = {
     "iso": ("attraction.CorrelationSeeker", "iso.Iso"),
     "ico-ac": ("attraction.MixedSeeker", "ico_ac.IcoAc"),
     "external": ("steered.SteeredSeeker", "external.External"),
-    "random": ("baselines.UnguidedSeeker", "random.Random"),
+    "random": ("seekers.RewardSeeker", "random.Random"),
+    "constant": ("seekers.RewardSeeker", "constant.Constant"),
     "braitenberg": ("baselines.Braitenberg", None),
     "wall-following": ("baselines.WallBraitenberg", None),
 }

@@ -10,9 +10,10 @@ from foreflex_fw.portable import Any, zeros
 class Weights:
     def __init__(self) -> None:
         self.blocks: list[tuple[str, array[int]]] = []
+        self.initial = b""  # as `dump` gives them, if they do not all start from zero
 
     def claim(self, name: str, count: int) -> "array[int]":
-        """A new block. Zero must mean that nothing has been learned."""
+        """A new block, of zeros."""
         block = zeros(count)
         self.blocks.append((name, block))
         self.blocks.sort(key=lambda named: named[0])
@@ -24,8 +25,14 @@ class Weights:
     def dump(self) -> bytes:
         return b"".join(bytes(block) for _, block in self.blocks)
 
+    def mark_initial(self) -> None:
+        """Once the run is built: what the blocks hold now is what nothing learned looks like."""
+        if any(any(block) for _, block in self.blocks):
+            self.initial = self.dump()
+
     def clear(self) -> None:
-        self.load(self.layout(), bytes(len(self.dump())))
+        """Forget all that was learned."""
+        self.load(self.layout(), self.initial or bytes(len(self.dump())))
 
     def load(self, layout: "list[list[Any]]", data: bytes) -> None:
         """Take all of `data`, or refuse and change nothing."""

@@ -37,7 +37,7 @@ class Weights:
     def __init__(self, block: Ints, count: int) -> None:
         self.block = memoryview(block)[:count]
         self.limit = WEIGHT_MAX / WEIGHT_ONE
-        self.plastic = False
+        self.plastic = True  # for `setup`, whose writes are the start and no learning
 
     def __len__(self) -> int:
         return len(self.block)
@@ -70,7 +70,10 @@ class Base:
 
     @property
     def w(self) -> Weights:
-        """The weights, from zero. Writes are held to a bound, and ignored while learning is off."""
+        """The weights: zero, or as `setup` wrote them. Writes are held to a bound.
+
+        While learning is off, those outside `setup` are ignored.
+        """
         return self._blocks[0]
 
     @w.setter

@@ -67,6 +67,7 @@ class OwnCorrelation(CorrelationRule):
     def __init__(self, own: "OwnRule", kit: Kit, name: str, predictors: int) -> None:
         super().__init__(kit, name, predictors)
         self.floats = Weights(self.w, self.n)
+        self.floats.limit = self.limit / WEIGHT_ONE
         self.instance = Instance(own, kit, name, self.floats)
 
     def step(self, plastic: bool) -> int:

@@ -2,21 +2,22 @@
 
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import Settings
-from foreflex_fw.tasks.guides import Guide
-from foreflex_fw.tasks.seekers import TURN, RewardSeeker, Seeker
+from foreflex_fw.tasks.places import Places
+from foreflex_fw.tasks.seekers import TURN, Seeker
 
 
-class WallFollower(Guide):
-    """Hand-wired: keep a wall on the right, at about 25 cm along the side sensor's ray."""
+class WallFollower(Places):
+    """Where the map has no idea, keep a wall on the right, 25 cm along the side sensor's ray."""
 
     def steer(self) -> "int | None":
+        turn = Places.steer(self)
+        if turn is not None:
+            return turn
         return max(-1200, min(6 * (250 - self.senses.held_mm[2]), 0))
 
 
 class Braitenberg(Seeker):
     """The hand-wired baseline: turn towards the stronger receiver."""
-
-    guide = Guide
 
     def __init__(self, kit: Kit, name: str, rule: None) -> None:
         kit.follow(self.tune)
@@ -35,9 +36,3 @@ class WallBraitenberg(Braitenberg):
     """The same, but it follows the walls while it hears nothing."""
 
     guide = WallFollower
-
-
-class UnguidedSeeker(RewardSeeker):
-    """For a baseline, which may not learn places either."""
-
-    guide = Guide

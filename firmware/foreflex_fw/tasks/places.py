@@ -9,7 +9,7 @@ compass, the dock must turn up where it was expected, and following it must make
 from array import array
 
 from foreflex_fw.kernels.mapping import next_known, relax
-from foreflex_fw.kit import FROZEN, Kit
+from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import RATE, Param, Settings
 from foreflex_fw.portable import Any, zeros
 from foreflex_fw.senses import SINE, Senses
@@ -53,7 +53,7 @@ class Places(Guide):
         kit.follow(self.tune)
 
     def tune(self, settings: Settings) -> None:
-        self.enabled = settings[ENABLED] and not settings[FROZEN]
+        self.enabled = settings[ENABLED]
         self.rate_hz = settings.scaled(RATE)
         self.bearing = settings.scaled(BEARING, 256) // 360
 

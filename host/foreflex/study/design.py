@@ -17,7 +17,7 @@ from foreflex_sim.profile import Profile, load_profile
 from foreflex_sim.rule_files import is_rule_file, rule_name
 
 TASKS = ("avoid", "dock", "forage")
-BASELINES = ("reflex", "braitenberg", "wall-following", "random")
+BASELINES = ("reflex", "fixed", "braitenberg", "wall-following", "random", "constant")
 Names = str | Path | Iterable[str | Path]
 
 

@@ -1,0 +1,31 @@
+"""A control for correlation learning: the same neuron, born with one weight everywhere.
+
+v = u0 + w * sum of u_j
+"""
+
+from foreflex_fw.kernels import WEIGHT_ONE
+from foreflex_fw.kernels.linear import dot, resonate
+from foreflex_fw.kit import Kit
+from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.portable import zeros
+from foreflex_fw.rules.correlation import CorrelationRule
+
+WEIGHT = Param("fixed.weight", 0.35, (-4, 4), "", "Every weight of the fixed rule")
+
+
+class Fixed(CorrelationRule):
+    def __init__(self, kit: Kit, name: str, predictors: int) -> None:
+        super().__init__(kit, name, predictors)
+        self.w = zeros(self.n + 1)  # apart from the run's weights, which a host may load or reset
+        kit.follow(self.set_weights)
+
+    def set_weights(self, settings: Settings) -> None:
+        weight = settings.scaled(WEIGHT, WEIGHT_ONE)
+        for j in range(self.n):
+            self.w[j] = weight
+
+    def step(self, plastic: bool) -> int:
+        u, n = self.u, self.n
+        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
+        self.u0 = u[n]
+        return u[n] + dot(self.w, u, 0, n)
