@@ -86,6 +86,15 @@ def test_damage_to_any_byte_falls_back_to_the_save_before(tmp_path):
         assert flash.read("weights") == version(1)
 
 
+@pytest.mark.parametrize("saves", [1, 3, 8, 21])
+def test_the_last_eight_versions_can_be_read(tmp_path, saves):
+    flash = Store(str(tmp_path))
+    for number in range(saves):
+        flash.write("weights", *version(number))
+    kept = [version(number) for number in reversed(range(saves))][:8]
+    assert [flash.read("weights", back) for back in range(20)] == kept + [None] * (20 - len(kept))
+
+
 def test_a_newer_formats_record_is_neither_read_nor_replaced(tmp_path):
     body = struct.pack(store.HEADER, store.MAGIC, store.FORMAT + 1, 1, 3) + b"{}\n"
     (tmp_path / "foreflex.weights.0").write_bytes(body + struct.pack("<I", zlib.crc32(body)))
@@ -155,6 +164,25 @@ def test_button_runs_go_on_learning_through_power_off(tmp_path):
     desk.click()
     desk.learn()  # and the power goes in mid-run
     assert Desk(tmp_path).weights == learned[-1]
+
+
+@pytest.mark.parametrize(
+    ("frozen", "battery_mv", "record"),
+    [(False, 4800, "weights"), (False, 3000, "unfinished"), (True, 4800, None), (True, 3000, None)],
+)
+def test_only_a_sound_run_that_learned_replaces_the_stored(tmp_path, frozen, battery_mv, record):
+    desk = Desk(tmp_path)
+    desk.click(), desk.learn(), desk.click()
+    trained, flash = desk.weights, desk.robot.memory.store
+    desk.robot.change({"learn.frozen": frozen})
+    desk.robot.prepare("avoid", "iso", 1, {}, None)
+    desk.robot.start(60, None, True)
+    desk.learn()
+    desk.readings[board.BATTERY] = battery_mv
+    desk.wait(60)
+    assert flash.read("journal2")[0]["saved"] == record
+    assert flash.read("weights", back=int(record == "weights"))[1] == trained
+    assert frozen or flash.read(record)[1] == desk.weights != trained
 
 
 def test_the_button_resumes_weights_of_another_shape(tmp_path):

@@ -90,6 +90,6 @@ PLANTS = {
     "an echo counts as the robot's voice": Plant(
         HANG, f"{_HOST}.pump", "continue  #", "self._unheard_s = 0.0\n            continue  #"
     ),
-    "a save replaces the newer copy": Plant(LOST, "store:Store.write", "1 - slot", "slot"),
+    "a save replaces the newer copy": Plant(LOST, "store:Store.write", "slot + 1", "slot"),
     "a full flash goes unreported": Plant(LOST, "store:Store.write", "raise Refusal(", "return ("),
 }

@@ -20,18 +20,19 @@ class Memory:
         self.name: str = fields["name"]
         self.settings: dict[str, Any] = fields["settings"]
 
-    def save_settings(self, values: "dict[str, Any]") -> None:
-        """Add `values` to the saved settings."""
-        settings = dict(self.settings)
+    def save_settings(self, values: "dict[str, Any]", forget: Any = ()) -> None:
+        """Add `values` to the saved settings, and drop those named in `forget`."""
+        settings = {name: value for name, value in self.settings.items() if name not in forget}
         settings.update(values)
-        self.store.write("settings", {"name": self.name, "settings": settings})
+        if settings != self.settings:  # a copy would push out an earlier version
+            self.store.write("settings", {"name": self.name, "settings": settings})
         self.settings = settings
 
     def save_name(self, name: str) -> None:
         self.store.write("settings", {"name": name, "settings": self.settings})
         self.name = name
 
-    def save_weights(self, brain: Brain, shape: "dict[str, Any]") -> None:
+    def save_weights(self, record: str, brain: Brain, shape: "dict[str, Any]") -> None:
         """`shape` holds the settings that decide what each weight means."""
         weights = brain.kit.weights
         fields = {
@@ -40,7 +41,7 @@ class Memory:
             "layout": weights.layout(),
             "shape": shape,
         }
-        self.store.write("weights", fields, *(block for _, block in weights.blocks))
+        self.store.write(record, fields, *(block for _, block in weights.blocks))
 
     def weights(self) -> "tuple[Any, bytes]":
         record = self.store.read("weights")
@@ -48,12 +49,21 @@ class Memory:
             raise Refusal("the robot has no stored weights; run with --save robot first")
         return record[0]["layout"], record[1]
 
-    def save_journal(self, journal: "Journal", ticks: int, ended: str, firmware: Any) -> None:
+    def save_journal(
+        self, journal: "Journal", ticks: int, ended: str, saved: "str | None", firmware: Any
+    ) -> None:
+        """`saved` is the record that the run's weights went to."""
         fields, parts = journal.record(ticks, ended)
-        checksum = 0
-        for _, block in journal.brain.kit.weights.blocks:
-            checksum = binascii.crc32(block, checksum)
         self.store.write("runs", {})  # first, so that a cut never gives two runs one number
-        number = self.store.saves("runs")
-        fields.update({"number": number, "weights_crc32": "%08x" % checksum, "firmware": firmware})
+        fields["number"] = number = self.store.saves("runs")
+        fields["weights_crc32"] = "%08x" % weights_crc32(journal.brain)
+        fields["saved"] = saved
+        fields["firmware"] = firmware
         self.store.write("journal%d" % (number % JOURNALS), fields, *parts)
+
+
+def weights_crc32(brain: Brain) -> int:
+    checksum = 0
+    for _, block in brain.kit.weights.blocks:
+        checksum = binascii.crc32(block, checksum)
+    return checksum

@@ -13,7 +13,7 @@ from foreflex_fw.link.commands import Commands
 from foreflex_fw.link.filed import Filed
 from foreflex_fw.link.link import Link
 from foreflex_fw.link.table import ParamRow, Refusal, Settings
-from foreflex_fw.memory import Memory
+from foreflex_fw.memory import Memory, weights_crc32
 from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
 from foreflex_fw.store import Store
 
@@ -57,6 +57,7 @@ class Robot:
         self.fault: BaseException | None = None
         self.owner: int | None = None
         self.save_when_stopped = False
+        self.given_crc32 = 0  # of the weights as they were before any learning
         self.journal: Journal | None = None  # from the start of an unattended run until saved
         self.runs = 0
         commands = Commands(self)
@@ -129,6 +130,7 @@ class Robot:
         kit.follow(self.gate.tune)
         self.runs += 1
         self.brain = brain
+        self.given_crc32 = weights_crc32(brain)
         self.gate.reason = IDLE
         self.gate.ticks = 0
         self.fault = None
@@ -168,22 +170,49 @@ class Robot:
         if self.journal and self.gate.is_open:
             self.journal.note(self.gate.ticks)
 
-    def save_weights(self) -> None:
+    def load_weights(self, layout: Any, data: bytes) -> None:
+        """With no layout, zeros."""
+        if layout is None:
+            self.brain.kit.weights.clear()
+        else:
+            self.brain.kit.weights.load(layout, data)
+        self.given_crc32 = weights_crc32(self.brain)
+
+    def has_learned(self) -> bool:
+        return weights_crc32(self.brain) != self.given_crc32
+
+    def keep_learning(self, cut_short: bool = False) -> "str | None":
+        """Save a run's weights, and name their record.
+
+        A run that failed or learned nothing replaces nothing.
+        """
+        record = "weights"
+        if self.memory.store.saves(record):
+            if not self.has_learned():
+                return None
+            if cut_short or self.gate.reason not in (FINISHED, STOPPED, BUTTON):
+                record = "unfinished"
+        self.save_weights(record)
+        return record
+
+    def save_weights(self, record: str = "weights") -> None:
         settings = self.brain.kit.settings
         shape = {param.name: settings[param] for param in self.params.values() if not param.live}
-        self.memory.save_weights(self.brain, shape)
+        self.memory.save_weights(record, self.brain, shape)
 
     def save_what_is_due(self) -> None:
         """Once stopped, as writing to flash holds up the chip. Each save is tried once."""
         if self.gate.is_open:
             return
         journal, self.journal = self.journal, None
+        saved = None
         if self.save_when_stopped:
             self.save_when_stopped = False
-            self.save_weights()
+            saved = self.keep_learning()
         if journal:
             ended = REASONS[self.gate.reason] + (": %r" % self.fault if self.fault else "")
-            self.memory.save_journal(journal, self.gate.ticks, ended, self.about.get("firmware"))
+            firmware = self.about.get("firmware")
+            self.memory.save_journal(journal, self.gate.ticks, ended, saved, firmware)
 
     def all_about(self) -> "dict[str, Any]":
         return self.about
@@ -238,8 +267,11 @@ class Robot:
             for name, value in fields["shape"].items()
             if self.params.get(name) and name not in self.memory.settings
         }
-        weights = fields["layout"], data
-        self.prepare(fields["task"], fields["rule"], store.saves("weights"), shape, weights)
+        rule = fields["rule"]
+        if rule.endswith(".py"):  # its file may have been renamed
+            rule = self.about.get("own_rule", {}).get("name", rule)
+        seed = store.saves("runs") + 1
+        self.prepare(fields["task"], rule, seed, shape, (fields["layout"], data))
 
     def _catch_up(self) -> None:
         try:

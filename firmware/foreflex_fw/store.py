@@ -1,7 +1,7 @@
 """Records on flash that survive a power cut at any byte.
 
-A record has two files, and a save replaces the older. A file is a header (magic, format, save
-count, length), a message as on the link, and the CRC-32 of both. Files are checked and written
+A record has a ring of files, and a save replaces the oldest. A file is a header (magic, format,
+save count, length), a message as on the link, and the CRC-32 of both. Files are checked and written
 piece by piece, as a chip's heap has no room for several copies.
 """
 
@@ -18,6 +18,8 @@ MAGIC = b"FFLX"
 FORMAT = 1
 HEADER = "<4sIII"
 HEADER_BYTES = 16
+VERSIONS = 8
+_WITH_VERSIONS = ("weights", "unfinished", "settings")  # two files are enough for a power cut
 _PIECE_BYTES = 512
 _NO_SPACE = 28  # MicroPython's errno has no name for it
 
@@ -27,12 +29,14 @@ class Store:
         """`folder` exists, and has no closing slash."""
         self.folder = folder
 
-    def read(self, name: str) -> "tuple[dict[str, Any], bytes] | None":
-        """The last whole save of a record, if there is one."""
-        saves, slot, length = self._newest(name)
-        if not saves:
+    def read(self, name: str, back: int = 0) -> "tuple[dict[str, Any], bytes] | None":
+        """The last whole save of a record, or the one `back` saves before it, if there is one."""
+        newest, slot = self._newest(name)
+        path = self._path(name, slot - back)
+        _, saves, length = _header_if_whole(path) or (0, 0, 0)
+        if not saves or saves != newest - back:
             return None
-        with open(self._path(name, slot), "rb") as file:
+        with open(path, "rb") as file:
             file.seek(HEADER_BYTES)
             line = file.readline()
             try:
@@ -45,10 +49,10 @@ class Store:
 
     def write(self, name: str, fields: "dict[str, Any]", *parts: Any) -> None:
         """Save `fields` and, as the record's data, `parts`: bytes, or 32-bit vectors."""
-        saves, slot, _ = self._newest(name)
+        saves, slot = self._newest(name)
         parts = (pack(fields),) + parts
         length = sum(len(part) * (1 if isinstance(part, bytes) else 4) for part in parts)
-        path = self._path(name, 1 - slot)
+        path = self._path(name, slot + 1)
         try:
             with open(path, "wb") as file:
                 checksum = 0
@@ -69,18 +73,22 @@ class Store:
             )
 
     def _path(self, name: str, slot: int) -> str:
-        return "%s/foreflex.%s.%d" % (self.folder, name, slot)
+        return "%s/foreflex.%s.%d" % (self.folder, name, slot % _slots(name))
 
-    def _newest(self, name: str) -> "tuple[int, int, int]":
-        """Save count, slot and the message's length."""
-        newest = 0, 1, 0
-        for slot in (0, 1):
-            version, saves, length = _header_if_whole(self._path(name, slot)) or (0, 0, 0)
+    def _newest(self, name: str) -> "tuple[int, int]":
+        """Save count and slot."""
+        newest = 0, -1
+        for slot in range(_slots(name)):
+            version, saves, _ = _header_if_whole(self._path(name, slot)) or (0, 0, 0)
             if version > FORMAT:
                 raise Refusal("a newer foreflex saved this robot's %s; flash that one" % name)
             if saves > newest[0]:
-                newest = saves, slot, length
+                newest = saves, slot
         return newest
+
+
+def _slots(name: str) -> int:
+    return VERSIONS if name in _WITH_VERSIONS else 2
 
 
 def _header_if_whole(path: str) -> "tuple[int, int, int] | None":

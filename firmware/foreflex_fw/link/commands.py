@@ -69,12 +69,15 @@ class Commands:
         yield from self._values(robot.brain.kit.settings if robot.gate.is_open else robot.settings)
         yield b"\n"
 
-    def call_set(self, values: "dict[str, Any]", save: bool = False) -> bytes:
-        """Change all of `values` or none. The reply names the first tick to see them."""
+    def call_set(self, values: "dict[str, Any]", save: bool = False, forget: Any = ()) -> bytes:
+        """Change all of `values` or none. The reply names the first tick to see them.
+
+        With `save` they are stored, and the stored ones named in `forget` are dropped.
+        """
         if save:
             self.robot.require_idle("save settings")
             self.robot.check(values)
-            self.robot.memory.save_settings(values)  # first, as it may fail
+            self.robot.memory.save_settings(values, forget)  # first, as it may fail
         self.robot.change(values)
         return pack({"tick": self.robot.gate.ticks})
 
@@ -153,11 +156,11 @@ class Commands:
         )
 
     def call_weights(self) -> bytes:
-        """The layout of the present weights, with their words as data."""
+        """The present weights' layout and whether the run changed them, with their words."""
         brain = self.robot.brain
         weights = brain.kit.weights
         fields = {"task": brain.task_name, "rule": brain.rule_name, "layout": weights.layout()}
-        return pack(fields, weights.dump())
+        return pack(fields | {"learned": self.robot.has_learned()}, weights.dump())
 
     def call_places(self) -> "Pieces":
         """The run's map of places: a value for each cell, or no data if it has none."""
@@ -167,11 +170,7 @@ class Commands:
 
     def call_load_weights(self, layout: Any = None) -> bytes:
         """Replace the weights with the request's data, or with zeros if there is no layout."""
-        weights = self.robot.brain.kit.weights
-        if layout is None:
-            weights.clear()
-        else:
-            weights.load(layout, self.data)
+        self.robot.load_weights(layout, self.data)
         return pack({"tick": self.robot.gate.ticks})
 
     def call_save_weights(self) -> bytes:
@@ -180,11 +179,19 @@ class Commands:
         self.robot.save_weights()
         return pack({})
 
-    def call_stored(self, record: str) -> "Pieces":
-        """What is on flash as "weights", or as "journal0" to "journal7"."""
+    def call_keep_learning(self, cut_short: bool) -> bytes:
+        """Store a run's weights as `start` does with `save`. The reply names their record."""
+        self.robot.require_idle("save weights")
+        return pack({"record": self.robot.keep_learning(cut_short)})
+
+    def call_stored(self, record: str, back: int = 0) -> "Pieces":
+        """A record on flash, as it was `back` saves ago.
+
+        It is "weights", "unfinished", "settings", or "journal0" to "journal7".
+        """
         self.robot.require_idle("read its flash")
         self.robot.save_what_is_due()
-        fields, data = self.robot.memory.store.read(record) or (None, b"")
+        fields, data = self.robot.memory.store.read(record, back) or (None, b"")
         return _paged(pack({"record": fields}), data)
 
     def _values(self, settings: Settings) -> "Pieces":
