@@ -38,7 +38,7 @@ def evaluate(
     """Place the robot `trials` times and let it search, with learning off and exploration on.
 
     The result strings the trials together. With `log`, each trial has its own numbered file.
-    `attend` may read and steer each trial.
+    An arena's clock starts from zero in each trial. `attend` may read and steer each trial.
     """
     if task.lower() != "dock":
         raise ForeflexError(f"only dock can be evaluated; for {task}, use `run --freeze`")
@@ -84,6 +84,7 @@ def evaluate(
 def _place(robot: Robot, trial: int, trials: int) -> None:
     if robot.simulator:
         body = robot.simulator.body
+        body.rewind()
         body.place(body.starts.draw(body.start_dice, FROM_DOCK_M))
         return
     print(

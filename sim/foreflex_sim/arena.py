@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from foreflex_sim.files import Section
@@ -137,6 +138,11 @@ class Arena(Section, frozen=True):
 
     def at(self, time_s: float) -> "Arena":
         return reduce(Arena.after, [c for c in self.changes if c.at_s <= time_s], self)
+
+    def as_left_at(self, time_s: float) -> "Arena":
+        """The world that a run of this length ends in: from the start, and for good."""
+        past = [replace(change, at_s=0) for change in self.changes if change.at_s < time_s]
+        return replace(self, change=tuple(past))
 
     @property
     def obstacles(self) -> tuple[Box | Cylinder, ...]:

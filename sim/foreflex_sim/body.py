@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from foreflex_fw import board
 from foreflex_fw.board import FULL_DUTY, RANGE_NO_NEWS
-from foreflex_sim.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.arena import PAD_RADIUS_M, Arena, Change
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.motors import Motors
 from foreflex_sim.profile import Profile
@@ -19,6 +19,13 @@ from foreflex_sim.world import SOLVER_ITERATIONS, World
 Truth = tuple[float, float, float, bool, bool]  # x_m, y_m, heading_rad, touching, on the pad
 WHEEL_TOLERANCE = 0.005
 NO_NEWS = [RANGE_NO_NEWS] * 3
+MOST_STRIDE = 0.5  # of the body's radius in one step; past 1, it could jump a thin wall
+TIPPED_COSINE = math.cos(math.radians(30))
+TIPPED, ESCAPED = "tipped over", "left the arena"
+MISHAPS = {
+    TIPPED: "it tipped over; give its profile a wider body, smaller wheels or less speed",
+    ESCAPED: "it left the arena; give its profile less speed",
+}
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,8 @@ class Body:
         self.stuck: dict[int, int] = {}  # failed sensors: the place of the reading, and its value
         self.button = 0
         self.now_s = 0.0
+        self.began_s = 0.0  # when the arena's clock read zero
+        self.half_size_m = arena.size_m[0] / 2, arena.size_m[1] / 2
         self.set_rate(50)
         self.place(self.starts.draw(self.start_dice))
 
@@ -79,7 +88,10 @@ class Body:
     def set_rate(self, rate_hz: int) -> None:
         """Make `advance` last one tick at this rate."""
         self.rate_hz = rate_hz
-        self.steps = range(math.ceil(self.physics.least_step_hz / rate_hz))
+        body = self.profile.body
+        flat_out_m_s = self.profile.flat_out_rad_s * body.wheel_diameter_m / 2
+        step_hz = max(self.physics.least_step_hz, flat_out_m_s / (MOST_STRIDE * body.radius_m))
+        self.steps = range(math.ceil(step_hz / rate_hz))
         self.motors.set_step(1 / (rate_hz * len(self.steps)))
 
     def place(self, pose: Pose) -> None:
@@ -88,11 +100,32 @@ class Body:
         self.ranges.pending.clear()
         self.receivers.pending.clear()
         self.beacon = [0, 0]
+        self.mishap: str | None = None  # one of MISHAPS, until the robot is placed again
+
+    def rewind(self) -> None:
+        """Set the arena's clock to zero, and its world to what it is then. Place the robot next."""
+        self.began_s = self.now_s
+        changes = self.arena.changes
+        later = [change for change in changes if change.at_s > 0]
+        if self.coming == later:
+            return
+        self.coming = later
+        self.motors.gains[:] = self.sound_gains
+        self.receivers.bearings_rad.sort(reverse=True)
+        self.stuck.clear()
+        self._lay_out(self.arena.at(0))
+        for change in changes[: len(changes) - len(later)]:
+            self._change_parts(change)
 
     def sense(self) -> list[int]:
-        """The readings, in the order of `foreflex_fw.board`. It also renews `truth`."""
-        x_m, y_m, heading_rad = pose = self.world.pose()
-        if self.coming and self.coming[0].at_s <= self.now_s + 1e-6:
+        """The readings, in the order of `foreflex_fw.board`. It renews `truth` and `mishap`."""
+        pose, upright = self.world.attitude()
+        x_m, y_m, heading_rad = pose
+        if upright < TIPPED_COSINE:
+            self.mishap = TIPPED
+        elif not (abs(x_m) < self.half_size_m[0] and abs(y_m) < self.half_size_m[1]):
+            self.mishap = ESCAPED
+        if self.coming and self.coming[0].at_s <= self.now_s - self.began_s + 1e-6:
             self._change(x_m, y_m)
         touches = self.world.touches()
         left, right = bumpers(touches, pose) if touches else (0, 0)
@@ -125,10 +158,16 @@ class Body:
         if any(obstacle.distance_m(x_m, y_m) < radius_m for obstacle in arriving):
             return
         del self.coming[0]
+        self._lay_out(layout)
+        self._change_parts(change)
+
+    def _lay_out(self, layout: Arena) -> None:
         self.layout = layout
-        self.world.furnish(self.layout)
-        self.starts = Starts(self.layout, radius_m)
-        self.receivers.dock = self.layout.dock
+        self.world.furnish(layout)
+        self.starts = Starts(layout, self.profile.body.radius_m)
+        self.receivers.dock = layout.dock
+
+    def _change_parts(self, change: Change) -> None:
         for side, strength in enumerate((change.motor_left, change.motor_right)):
             if strength is not None:
                 self.motors.gains[side] = self.sound_gains[side] * strength

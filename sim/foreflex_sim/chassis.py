@@ -8,7 +8,9 @@ SHELL_FRICTION = 0.01  # the casters are part of the shell
 UPRIGHT = (0, 0, 0, 1)
 
 
-def add_chassis(engine: Engine, profile: Profile, wheel_radii_m: tuple[float, float]) -> int:
+def add_chassis(
+    engine: Engine, profile: Profile, wheel_radii_m: tuple[float, float], wheel_kg_m2: float
+) -> int:
     bullet, body = engine.bullet, profile.body
     axle_m = max(wheel_radii_m)
     caster_m = axle_m / 3
@@ -59,16 +61,13 @@ def add_chassis(engine: Engine, profile: Profile, wheel_radii_m: tuple[float, fl
         maxJointVelocity=1000,
     )
     engine.call("setCollisionFilterGroupMask", robot, -1, SHELL, FLOOR | OBSTACLE)
-    # The rotor, seen through the gears, makes up the rest of the motor's lag.
-    lagging = profile.motor.lag_s * profile.motor.nm_per_rad_s
-    rotor = max(lagging - body.mass_kg * axle_m**2 / 2, lagging / 5)
     for wheel in WHEELS:
         engine.call(
             "changeDynamics",
             robot,
             wheel,
             lateralFriction=body.tyre_friction,
-            localInertiaDiagonal=(rotor / 10, rotor, rotor / 10),
+            localInertiaDiagonal=(wheel_kg_m2 / 10, wheel_kg_m2, wheel_kg_m2 / 10),
         )
         engine.call("setCollisionFilterGroupMask", robot, wheel, WHEEL, FLOOR)
     engine.paint(robot, (0.84, 0.37, 0, 1))

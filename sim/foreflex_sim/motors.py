@@ -29,6 +29,7 @@ class Motors:
         self.torques_nm = [0.0, 0.0]
 
     def set_step(self, step_s: float) -> None:
+        self.step_s = step_s
         self.world.set_step(step_s)
         # Torque is held over a step, so take its mean over the step's exponential approach.
         self.stiffness = self.nm_per_rad_s * -math.expm1(-step_s / self.lag_s) * self.lag_s / step_s
@@ -51,8 +52,13 @@ class Motors:
             self.speeds_rad_s[side] = free_rad_s
         # Half a step towards the sagged voltage: the two depend on each other.
         self.battery_v += (self.open_circuit_v - self.resistance_ohm * amps - self.battery_v) / 2
+        rotors = self.world.rotors
+        if rotors.heavy:
+            rotors.drive(self.speeds_rad_s, self.torques_nm, self.step_s)
         self.world.step(self.speeds_rad_s, self.torques_nm)
         self.states = self.world.wheel_states()
+        if rotors.heavy:
+            rotors.feel(self.states, self.step_s)
 
     def counts(self) -> tuple[int, int]:
         left, right = self.states

@@ -105,6 +105,11 @@ class Profile(Section, frozen=True):
     pins: Wiring | None = None  # only a real robot needs them
     settings: dict[str, Value | dict[str, Value]] = {}  # noqa: RUF012 (msgspec copies it)
 
+    @property
+    def flat_out_rad_s(self) -> float:
+        """The speed that no wheel passes, at full duty and with no dead band."""
+        return self.motor.rad_s_per_v * self.battery.nominal_v * max(self.motor.strengths)
+
     def firmware_defaults(self) -> dict[str, Value]:
         """The settings that fit the firmware to this body, by parameter name."""
         gain_m_s_per_v = self.motor.rad_s_per_v * self.body.wheel_diameter_m / 2

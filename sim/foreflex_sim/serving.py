@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from foreflex_fw.gate import SILENCE_MS
 from foreflex_fw.link.frames import BEAT, FLAG
+from foreflex_sim.body import MISHAPS
 from foreflex_sim.endpoints import Endpoint
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.simulator import BATCH_BYTES, BATCH_S, Simulator
@@ -54,6 +55,8 @@ class Server:
             if self._next_tick_s() > now_s:
                 break
             sent = simulator.tick()
+            if mishap := simulator.body.mishap:
+                raise ForeflexError(f"the robot cannot go on: {MISHAPS[mishap]}")
             self.unsent += sent
             self.bytes_since_beat += len(sent)
             period_s = 1 / simulator.body.rate_hz

@@ -42,11 +42,16 @@ class Simulator:
             stack.callback(self.runtime.close)
             self.close = stack.pop_all().close
         self.incoming = b""
-        self.running = False
+        self.driving = False
         self.truth: list[float] = []
         self.most_ticks = math.inf  # for a host that wants to act at a certain tick
         self.awaited: Callable[[bytes], bool] | None = None  # or upon a certain tick's frame
         self.shown_until_s = 0.0
+
+    @property
+    def running(self) -> bool:
+        """Whether a run is under way, and the body can go on with it."""
+        return self.driving and self.body.mishap is None
 
     def write(self, data: bytes) -> None:
         self.incoming += data
@@ -69,7 +74,7 @@ class Simulator:
         sent = b""
         while True:
             some, self.incoming = self.incoming[:MOST_AT_ONCE], self.incoming[MOST_AT_ONCE:]
-            _, _, self.running, rate_hz, answers = self.runtime.serve(some)
+            _, _, self.driving, rate_hz, answers = self.runtime.serve(some)
             sent += answers
             if not self.incoming:
                 break
@@ -82,8 +87,8 @@ class Simulator:
         body = self.body
         if body.world.engine.gui:
             self._keep_time()
-        left, right, self.running, _, sent = self.runtime.tick(body.sense())
-        if self.running:
+        left, right, self.driving, _, sent = self.runtime.tick(body.sense())
+        if self.driving:
             self.truth += body.truth
         body.advance(left, right)
         return sent

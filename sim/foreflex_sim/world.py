@@ -10,6 +10,7 @@ from foreflex_sim.bullet import FLOOR, SHELL, SKIN, WHEEL, Engine, Vector, hushe
 from foreflex_sim.chassis import WHEELS, add_chassis
 from foreflex_sim.furniture import add_furniture
 from foreflex_sim.profile import Profile
+from foreflex_sim.rotors import GRAVITY_M_S2, Rotors
 from foreflex_sim.starts import Pose
 
 TOUCH_M = 0.0002
@@ -28,16 +29,17 @@ class World:
         self.engine = engine = Engine(gui)
         self.bullet, self.client = engine.bullet, engine.client
         self.axle_m = max(wheel_radii_m)
+        self.rotors = Rotors(profile, self.axle_m)
         self.furniture: list[int] = []
         with _undrawn(engine, arena) if gui else nullcontext():
-            engine.call("setGravity", 0, 0, -9.81)
+            engine.call("setGravity", 0, 0, -GRAVITY_M_S2)
             engine.call(
                 "setPhysicsEngineParameter",
                 numSolverIterations=solver_iterations,
                 deterministicOverlappingPairs=1,
             )
             self.floor = _add_floor(engine)
-            self.robot = add_chassis(engine, profile, wheel_radii_m)
+            self.robot = add_chassis(engine, profile, wheel_radii_m, self.rotors.wheel_kg_m2)
             self.furnish(arena)
 
     def close(self) -> None:
@@ -59,6 +61,7 @@ class World:
         self.engine.call("resetBasePositionAndOrientation", self.robot, at_m, turned(heading_rad))
         for wheel, state in zip(WHEELS, self.wheel_states(), strict=True):
             self.engine.call("resetJointState", self.robot, wheel, state[0], 0)
+        self.rotors.rest()
         self.engine.call("performCollisionDetection")
 
     # What follows runs in every tick, so it calls PyBullet directly.
@@ -77,12 +80,13 @@ class World:
         bullet.stepSimulation(self.client)
 
     def wheel_states(self) -> Any:
-        """For each wheel, a tuple that starts with its angle and its speed."""
+        """For each wheel, its angle, its speed, its joint's forces and its motor's torque."""
         return self.bullet.getJointStates(self.robot, WHEELS, self.client)
 
-    def pose(self) -> Pose:
-        at_m, (_, _, z, w) = self.bullet.getBasePositionAndOrientation(self.robot, self.client)
-        return at_m[0], at_m[1], math.atan2(2 * z * w, w * w - z * z)
+    def attitude(self) -> tuple[Pose, float]:
+        """The robot's pose, and the cosine of its tilt."""
+        at_m, (x, y, z, w) = self.bullet.getBasePositionAndOrientation(self.robot, self.client)
+        return (at_m[0], at_m[1], math.atan2(2 * z * w, w * w - z * z)), 1 - 2 * (x * x + y * y)
 
     def touches(self) -> list[Vector]:
         """Where the robot touches a wall or an obstacle."""

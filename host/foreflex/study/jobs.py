@@ -39,7 +39,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     arena: Arena
     profile: Profile
     settings: dict[str, Value]
-    trials: int = 0  # of `evaluate`, with the weights that the life ends with
+    trials: int = 0  # of `evaluate`, with the weights and in the world that the life ends with
 
     @property
     def key(self) -> str:
@@ -112,6 +112,7 @@ def perform(job: Job, expected_code: str, compile_kernels: bool) -> Outcome:
             life = failure.result
         trials = None
         if job.trials and life.ended == "finished":
+            shared["arena"] = job.arena.as_left_at(life.robot_s)
             try:
                 trials = evaluate(job.task, rule, weights=life.weights, trials=job.trials, **shared)
             except RunFailed as failure:
