@@ -13,7 +13,7 @@ from foreflex.labs import NAMES
 @click.argument("name", metavar="NAME", type=click.Choice(NAMES, case_sensitive=False))
 @click.option("--set", "typed", multiple=True, metavar="NAME=VALUE", help="May be repeated.")
 @click.option("--params", is_flag=True, help="List the lab's settings, and do not run it.")
-@click.option("--file", type=options.FILE, help="For maze: # is wall, S the start, G a goal.")
+@click.option("--file", type=options.FILE, help="For maze: #, S and G, or a micromouse file.")
 @click.option("--out", type=options.FILE, help="The PNG, PDF or SVG.  [default: under runs/]")
 @click.option("--csv", type=options.FILE, help="Also write the figure's points here.")
 @options.as_json

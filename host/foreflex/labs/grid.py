@@ -16,17 +16,19 @@ if TYPE_CHECKING:
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
 WALL, START, GOAL, CLIFF = "#SGC"
 FALL = -100
+THIN_WALL = 0.16  # as drawn, in cells
 Route = list[int] | None  # the states from start to goal; None if the goal is never reached
 
 
 class Grid:
     """Each move costs 1. Stepping off the cliff costs 100 instead, and leads back to the start.
 
-    The states are the squares that can be reached, and the start is state 0.
+    The states are the squares that can be reached, and the start is state 0. With a `stride` of
+    2, every other row and column holds the thin walls between cells, and a move passes over it.
     """
 
-    def __init__(self, rows: list[str]) -> None:
-        self.rows = rows
+    def __init__(self, rows: list[str], stride: int = 1) -> None:
+        self.rows, self.stride = rows, stride
         kinds = {(y, x): kind for y, row in enumerate(rows) for x, kind in enumerate(row)}
         self.squares = [square for square in kinds if kinds[square] == START]
         states = {self.squares[0]: 0}
@@ -34,10 +36,10 @@ class Grid:
         for y, x in self.squares:  # which grows meanwhile
             self.moves.append([])
             for down, across in MOVES:
-                to, reward = (y + down, x + across), -1
+                to, reward = (y + stride * down, x + stride * across), -1
                 if kinds[y, x] == GOAL:
                     to, reward = (y, x), 0
-                elif kinds.get(to, WALL) == WALL:
+                elif WALL in (kinds.get(to, WALL), kinds.get((y + down, x + across))):
                     to = y, x
                 elif kinds[to] == CLIFF:
                     to, reward = self.squares[0], FALL
@@ -71,7 +73,7 @@ class Grid:
     def panel(self, title: str, paths: Mapping[str, Route]) -> Panel:
         lines = {}
         for name, path in paths.items():
-            y, x = np.array([self.squares[state] for state in path or [0]]).T + 1
+            y, x = np.array([self.squares[state] for state in path or [0]]).T // self.stride + 1
             lines[f"{name}: {len(path) - 1 if path else 'no path'}"] = x, y
 
         def draw(axes: "Axes") -> None:
@@ -85,13 +87,22 @@ class Grid:
 
     def _draw_floor(self, axes: "Axes") -> None:
         shades = [[{WALL: 0.7, CLIFF: 0.3}.get(kind, 0) for kind in row] for row in self.rows]
-        extent = (0.5, len(shades[0]) + 0.5, len(shades) + 0.5, 0.5)
-        axes.imshow(shades, "Greys", vmin=0, vmax=1, extent=extent)
+        edges = self._edges(len(shades[0])), self._edges(len(shades))
+        axes.pcolormesh(*edges, shades, cmap="Greys", vmin=0, vmax=1)
+        axes.set_aspect("equal")
+        axes.invert_yaxis()
         axes.locator_params(integer=True)
-        for y, row in enumerate(self.rows, 1):
-            for x, kind in enumerate(row, 1):
+        size = min(9, 200 * self.stride / len(shades))
+        for y, row in enumerate(self.rows):
+            for x, kind in enumerate(row):
                 if kind in (START, GOAL, CLIFF):
-                    axes.text(x, y, kind, ha="center", va="center", weight="bold")
+                    at = x // self.stride + 1, y // self.stride + 1
+                    axes.text(*at, kind, ha="center", va="center", weight="bold", size=size)
+
+    def _edges(self, count: int) -> list[float]:
+        """Where `count` rows or columns begin and end, if the first cell's centre is at 1."""
+        half_wall = THIN_WALL / 2 * (self.stride - 1)
+        return [n // self.stride + 0.5 - half_wall * (-1) ** n for n in range(count + 1)]
 
 
 def greedy_policy(table: Table) -> Indices:
