@@ -20,6 +20,13 @@ from foreflex.labs import NAMES
 from foreflex.labs.maze_file import read_maze
 
 MAZE = "#######\n#S..#.#\n#.#...#\n#...#G#\n#######\n"
+MOUSE = """\
+o---o---o---o
+|       | G |
+o   o   o   o
+| S |       |
+o---o---o---o
+"""
 
 
 def numbers(name, **values):
@@ -130,6 +137,8 @@ def test_every_method_finds_the_shortest_path(tmp_path, text, steps):
     [
         "\ufeff" + MAZE.replace("\n", "\r\n"),
         "\n" + MAZE.lower().replace("\n", "  \n\n"),
+        MAZE.replace("S", "A").replace("G", "B"),
+        MAZE.replace("G", "e"),
         "  " + MAZE.replace(".", " ").replace("\n", "\t\n  "),
     ],
 )
@@ -144,7 +153,13 @@ def test_a_maze_may_be_typed_in_many_ways(tmp_path, text):
         ("", "0 S and 0 G"),
         ("SSG", "2 S and 1 G"),
         ("S#G", "no path"),
-        ("S..\n.x.\n..G", "line 2: 'x'"),
+        ("S.G.E", "both G and E"),
+        ("S.A.G", "2 S and 1 G"),
+        (MOUSE.replace("| S |", "| S  |"), "line 4: it does not fit"),
+        (MOUSE.replace("G", "X"), "line 2: 'X'"),
+        (MOUSE.rsplit("\n", 2)[0], "cut short"),
+        (MOUSE.replace("G", " ").replace("o   o   o   o", "o---o   o   o"), "1 S and 0 G"),
+        ("S..\n.x.\n..G", "line 2: 'X'"),
         ("S..\n.\n..G", "line 2: 1 squares, but line 1 has 3"),
         ("S" + "." * 3000 + "G", "keep to 2601"),
     ],
@@ -153,6 +168,34 @@ def test_a_maze_may_be_typed_in_many_ways(tmp_path, text):
 def test_a_bad_maze_is_refused_with_the_cause(tmp_path, text, message):
     with pytest.raises(ForeflexError, match=message):
         lab("maze", file=maze_file(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MOUSE,
+        "\ufeff\n" + MOUSE.lower().replace("\n", " \r\n"),
+        MOUSE.replace("o", "+").replace("S", "A").replace("G", "B"),
+        MOUSE.replace("S", " "),
+        "+--+--+--+\n|     |G |\n+  +  +  +\n|S |     |\n+--+--+--+",
+    ],
+)
+def test_a_micromouse_maze_is_walked_cell_by_cell(tmp_path, text):
+    result = lab("maze", file=maze_file(tmp_path, text))
+    assert set(result.numbers["steps"].values()) == {5}
+    columns, rows = result.panels[0].lines["q: 5"]
+    assert (list(columns), list(rows)) == ([1, 1, 2, 2, 3, 3], [2, 1, 1, 2, 2, 1])
+
+
+def test_an_unmarked_half_size_maze_has_its_goal_in_the_four_middle_cells(tmp_path):
+    edge, posts, cells = "o---" * 32 + "o\n", "o   " * 32 + "o\n", "|" + " " * 127 + "|\n"
+    grid = read_maze(maze_file(tmp_path, edge + posts.join([cells] * 32) + edge))
+    assert grid.squares[0] == (63, 1)
+    assert {grid.squares[goal] for goal in grid.goals} == {(31, 31), (31, 33), (33, 31), (33, 33)}
+
+
+def test_a_notebook_gets_the_figure_as_a_picture():
+    assert lab("rescorla-wagner").figure()._repr_png_().startswith(b"\x89PNG")
 
 
 def timing_curve(f, q, intervals):

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
 from foreflex.labs.lab import Panel
-from foreflex.report.style import GREY, styled
+from foreflex.report.style import GREY, new_figure, styled
 
 DASHES = ("-", "--", "-.", ":")  # for print, and for lines that coincide
 FEW_POINTS = 25
@@ -17,7 +17,7 @@ def draw(panels: list[Panel]) -> Figure:
     rows = [panels[:-3], panels[-3:]] if len(panels) > 3 else [panels]
     width_in = max(sum(3.7 + 2.5 * panel.wide for panel in row) for row in rows)
     with styled():
-        figure = Figure(figsize=(width_in, 3.5 * len(rows)), layout="constrained")
+        figure = new_figure(width_in, 3.5 * len(rows), "constrained")
         grid = figure.add_gridspec(len(rows))
         for n, row in enumerate(rows):
             columns = grid[n].subgridspec(1, len(row), width_ratios=[3 + p.wide for p in row])

@@ -1,10 +1,11 @@
 """How every figure looks, and how it becomes a file."""
 
 import io
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -37,15 +38,30 @@ STYLE: Any = {
 }
 
 
+_styling = threading.RLock()  # matplotlib has one set of settings for all threads
+
+
+class NotebookFigure(Figure):
+    """A notebook shows a plain `Figure` as text until pyplot has drawn something."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        with styled():
+            self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 @contextmanager
 def styled() -> Iterator[None]:
     """Make and save figures inside this."""
-    with mpl.rc_context(STYLE):
+    with _styling, mpl.rc_context(STYLE):
         yield
 
 
-def new_figure(width_in: float = 4.6, height_in: float = 2.9) -> Figure:
-    return Figure(figsize=(width_in, height_in), layout="tight")
+def new_figure(
+    width_in: float = 4.6, height_in: float = 2.9, layout: Literal["tight", "constrained"] = "tight"
+) -> Figure:
+    return NotebookFigure(figsize=(width_in, height_in), layout=layout)
 
 
 def with_margins(figure: Figure, *margins_in: float) -> Figure:

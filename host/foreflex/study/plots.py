@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from foreflex.report.html import Panel
-from foreflex.report.style import COLOURS, GREY
+from foreflex.report.style import COLOURS, GREY, new_figure
 from foreflex.study.comparison import Comparison, Condition
 from foreflex.study.measures import CURVES, Curve, Measure
 
@@ -34,7 +34,7 @@ def _curves(comparison: Comparison) -> Figure:
     curves, arenas = CURVES[comparison.task], comparison.arenas
     lines = len(next(iter(arenas.values())))
     size_in = max(3.1 * len(curves), 4.4) + 2, max(2.6 * len(arenas), 0.2 * lines + 0.4)
-    figure = Figure(figsize=size_in, layout="constrained")
+    figure = new_figure(*size_in, "constrained")
     grid = figure.subplots(len(arenas), len(curves), squeeze=False)
     for row, (arena, conditions) in zip(grid, arenas.items(), strict=True):
         row[0].set_title(f"Arena: {arena}", loc="left")
@@ -64,7 +64,7 @@ def _draw_curves(
 def _summary(comparison: Comparison) -> Figure:
     measures, arenas = comparison.measures, comparison.arenas
     height_in = 0.28 * len(comparison.outcomes) + 0.8 * len(arenas)
-    figure = Figure(figsize=(1.5 + 2 * len(measures), height_in), layout="constrained")
+    figure = new_figure(1.5 + 2 * len(measures), height_in, "constrained")
     grid = figure.subplots(len(arenas), len(measures), squeeze=False, sharey="row")
     for row, (arena, conditions) in zip(grid, arenas.items(), strict=True):
         row[0].set_title(f"Arena: {arena}", loc="left")
