@@ -74,14 +74,14 @@ def set_up(extra: str) -> None:
     """Install what is missing. A stamp makes later calls instant, until pyproject.toml changes."""
     stamp = ENV / f"foreflex-{extra}.stamp"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    if stamp.exists() and stamp.read_text() == wanted:
+    if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return
     print(f"Setting up {ENV}. This takes a minute or two, once.", file=sys.stderr, flush=True)
     if not any(ENV.glob("foreflex-*.stamp")):
         create_env()
         stamp.touch()
     pip("--editable", f".[{extra}]")
-    stamp.write_text(wanted)
+    stamp.write_text(wanted, "utf-8")
 
 
 def check() -> None:

@@ -1,6 +1,7 @@
 """Quicker kernels for the firmware on CPython: for long runs, numba compiles them unchanged."""
 
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -18,12 +19,14 @@ BY_LIBRARY: dict[Kernel, Kernel] = {bytewise.enframe: framing.enframe, bytewise.
 
 _standing_in: dict[Kernel, Kernel] = {}
 _dispatchers: list[object] = []  # compiled code lives only as long as its dispatcher
+_swapping = threading.RLock()
 
 
 def frame_by_library() -> None:
     """For runs without numba. It costs nothing to start, and the bytes are the same."""
-    if not _standing_in:
-        swap_kernels(lambda kernel: BY_LIBRARY.get(kernel, kernel))
+    with _swapping:
+        if not _standing_in:
+            swap_kernels(lambda kernel: BY_LIBRARY.get(kernel, kernel))
 
 
 @cache
@@ -42,7 +45,8 @@ def compile_kernels() -> None:
         notes = kernel.__annotations__
         return dispatcher.compile(tuple(types[notes[n].__name__] for n in notes if n != "return"))
 
-    swap_kernels(compiled)
+    with _swapping:
+        swap_kernels(compiled)
 
 
 def swap_kernels(make_twin: Callable[[Kernel], Kernel]) -> dict[Kernel, Kernel]:

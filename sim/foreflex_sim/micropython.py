@@ -44,7 +44,7 @@ def executable() -> Path:
             # Moved into place whole, so a cut or a second process leaves no half of one.
             fresh = Path(scratch, "new")
             command = [sys.executable, "-c", _INSTALL, f"micropython {VERSION}.*", str(fresh)]
-            done = subprocess.run(command, capture_output=True, text=True)
+            done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
             if done.returncode:
                 cause = (done.stderr.strip().splitlines() or ["it crashed"])[-1]
                 raise ForeflexError(f"cannot fetch MicroPython ({cause}); check the network")

@@ -34,7 +34,7 @@ def _compile(name: str, source: bytes, architecture: str) -> bytes:
         Path(folder, "in.py").write_bytes(source)
         # -O3 leaves out line numbers, which in linked code would lead nowhere.
         options = f"-march={architecture}", "-O3", "-s", name, "-o", "out.mpy", "in.py"
-        process = mpy_cross.run(*options, cwd=folder, stderr=subprocess.PIPE, text=True)
+        process = mpy_cross.run(*options, cwd=folder, stderr=subprocess.PIPE, encoding="utf-8")
         complaint = process.communicate()[1].removeprefix("Traceback (most recent call last):")
         if process.returncode:
             cause = " ".join(complaint.split())

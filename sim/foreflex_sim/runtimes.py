@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter_ns
@@ -129,12 +130,17 @@ class MicroPython(Remote):
             env=micropython.environment(),
             start_new_session=True,  # Ctrl-C is for the host, which then stops the run
         )
+        self._end = weakref.finalize(self, _kill, self.process)
         assert self.process.stdin and self.process.stdout
         super().__init__(self.process.stdin, self.process.stdout, defaults, folder, about)
 
     def close(self) -> None:
-        self.process.kill()
-        self.process.communicate()
+        self._end()
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    process.communicate()
 
 
 RUNTIMES: dict[str, Launcher] = {"cpython": InProcess, "micropython": MicroPython}

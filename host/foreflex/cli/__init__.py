@@ -4,6 +4,7 @@ Command modules import only click at the top, so that `--help` and completion ar
 """
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -15,6 +16,8 @@ import click
 
 from foreflex.cli import fleet, labs, learn, results, settings, study, watching
 from foreflex_sim.errors import ForeflexError
+
+UNWRITABLE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -32,6 +35,7 @@ for module in (fleet, labs, learn, results, settings, study, watching):
 def main() -> None:
     _spare_the_processor()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stderr = sys.stderr or io.StringIO()  # a launcher may have closed it
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot hold every name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -47,9 +51,12 @@ def main() -> None:
     except ForeflexError as error:
         _fail(str(error), 1)
     except OSError as error:
-        if not error.filename:
+        if error.filename:
+            _fail(f"{error.filename}: {error.strerror}; check the path", 1)
+        if error.errno not in UNWRITABLE:  # click itself ends quietly on a closed pipe
             raise
-        _fail(f"{error.filename}: {error.strerror}; check the path", 1)
+        sys.stdout = io.StringIO()  # or Python tries the write again on leaving, and complains
+        _fail(f"cannot write the output: {error.strerror}; make room, or send it elsewhere", 1)
     except click.Abort:
         _fail("interrupted", 130)
 
