@@ -173,3 +173,45 @@ def test_on_a_port_a_slow_agent_stops_the_robot_until_the_next_reset(port, tmp_p
     assert [change.settings["external.action"] for change in log.changes] == [0, 2, 0]
     assert foreflex.replay(tmp_path / "run.mcap").difference is None
     assert (tmp_path / "run-002.mcap").exists()
+
+
+def test_a_frame_shows_the_robot_where_it_is():
+    def nose(picture):
+        return np.argwhere((picture == (0xE6, 0x9F, 0x00)).all(axis=2)).mean(axis=0)
+
+    name = "foreflex.gym:foreflex/Dock-v0"
+    with gymnasium.make(name, render_mode="rgb_array", arena="empty", settings=AT_ONCE) as env:
+        env.reset(seed=1)
+        noses = []
+        for pose in (-0.5, -0.5, 0), (0.5, 0.5, 0):
+            env.unwrapped.robot.simulator.body.place(pose)
+            noses.append(nose(env.render()))
+    down, right = noses[1] - noses[0]
+    assert right > 100 and down == pytest.approx(-right, abs=2)
+
+
+def test_a_closed_environment_can_be_reset_and_spares_the_others():
+    first = ForeflexEnv(settings=AT_ONCE)
+    before, _ = first.reset(seed=1)
+    first.close()
+    with ForeflexEnv(settings=AT_ONCE) as second:
+        second.reset(seed=2)
+        first.close()
+        assert first.weights() == first.results[-1].weights
+        first.reset()
+        first.step(0)
+        assert np.array_equal(first.reset(seed=1)[0], before)
+        first.close()
+        second.step(0)
+
+
+def test_an_action_may_be_an_array_of_one():
+    def outcome(action):
+        with ForeflexEnv(settings=AT_ONCE, signals=["odometry_heading_rad"]) as env:
+            env.reset(seed=1)
+            return [list(env.step(action)[0]) for _ in range(3)]
+
+    assert outcome(np.array([0])) == outcome(np.array(0)) == outcome(0) != outcome([2])
+    for wrong in np.array([0, 1]), np.array([]), np.array([0.5]):
+        with pytest.raises(ForeflexError, match="not an action"):
+            outcome(wrong)

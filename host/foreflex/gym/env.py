@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 
 from foreflex.config import merged_settings
 from foreflex.gym.steering import ACTIONS, NEUTRAL, Observation, Steering, observed
@@ -18,7 +19,7 @@ from foreflex.sessions import Where, log_path, open_robot
 from foreflex.setup import Setup
 from foreflex.weights import Weights
 from foreflex_fw.rules.external import ACTION
-from foreflex_sim.errors import ForeflexError
+from foreflex_sim.errors import ForeflexError, unknown
 
 Info = dict[str, Any]
 # After any other ending, a real robot moves again only once the program has dealt with the error.
@@ -33,6 +34,9 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
     The other arguments are those of `foreflex.run`. Nothing moves before the first `reset`.
     """
 
+    # A frame a decision, which at the default rate plays in real time.
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 5}  # noqa: RUF012 (Gymnasium's form)
+
     def __init__(
         self,
         task: str = "dock",
@@ -42,15 +46,17 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         weights: StartingWeights = None,
         signals: Sequence[str] = (),
         log: str | Path | bool = False,
-        render_mode: None = None,
+        render_mode: str | None = None,
         **where: Unpack[Where],
     ) -> None:
-        if render_mode:
-            raise ForeflexError("there is no render_mode; give gui=True, or log=True for a report")
+        if render_mode and render_mode not in (modes := self.metadata["render_modes"]):
+            raise ForeflexError(unknown("render_mode", render_mode, modes))
+        self.render_mode = render_mode
         self.task, self.where, self.signals, self.log = task, where, signals, log
         self.starting_weights = weights
         self.results: list[Result] = []  # of the runs that are over
         self.steering: Steering | None = None
+        self._closed = False
         self._seed = 0
         self._earlier_s = 0.0
         self.robot: Robot = open_robot(0, **where)
@@ -76,13 +82,14 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
 
     def weights(self) -> Weights:
         """What the robot has learned on board, underneath the agent."""
-        return self.robot.weights()
+        last = self.results[-1].weights if self._closed and self.results else None
+        return last or self.robot.weights()
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
-        if seed is not None or not (self.steering or self.results):
+        if seed is not None or self._closed or not (self.steering or self.results):
             self._begin_life(int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
         elif self.steering and self.steering.await_episode():
             return self.steering.observation, {"robot_s": self.robot_s}
@@ -95,7 +102,9 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
             raise RunFailed(f"the robot stopped before its first decision: {ended}")
         return self.steering.observation, {"robot_s": self.robot_s}
 
-    def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Info]:
+    def step(
+        self, action: np.int64 | int | NDArray[np.int64]
+    ) -> tuple[Observation, float, bool, bool, Info]:
         if not (steering := self.steering):
             raise ForeflexError("the robot is not running; call reset first")
         reward, terminated, truncated = steering.step(action)
@@ -104,8 +113,21 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
             info["ended"] = self._end_run()
         return steering.observation, reward, terminated, truncated, info
 
+    def render(self) -> Any:
+        """With `render_mode="rgb_array"`, the robot from above. A real one shows its odometry."""
+        if not self.render_mode:
+            return None
+        if self._closed:
+            raise ForeflexError("the environment is closed; call reset first")
+        from foreflex.gym.rendering import frame  # matplotlib is slow to import
+
+        if self.robot.simulator:
+            return frame(self.robot.simulator.body, self.robot_s)
+        return frame(self.steering.odometry if self.steering else (0, 0, 0), self.robot_s)
+
     def close(self) -> None:
-        """Stop the robot. `results` then holds every run's figures."""
+        """Stop the robot. `results` then holds every run's figures. A `reset` opens it again."""
+        self._closed = True
         try:
             self._stop()
         finally:
@@ -113,9 +135,9 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
 
     def _begin_life(self, seed: int) -> None:
         self._stop()
-        if not self.where.get("port"):
-            self.robot.close()
-            self.robot = open_robot(seed, **self.where)
+        if self._closed or not self.where.get("port"):
+            self.close()
+            self.robot, self._closed = open_robot(seed, **self.where), False
         self._seed, self._earlier_s = seed, 0.0
         self._start(self.starting_weights)
 

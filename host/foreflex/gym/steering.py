@@ -18,6 +18,7 @@ from foreflex_fw.kernels import ONE
 from foreflex_fw.rules.external import ACTION, EXCHANGE, REWARD_MASK
 from foreflex_sim.errors import ForeflexError, unknown
 from foreflex_sim.framing import unescaped
+from foreflex_sim.starts import Pose
 
 Observation = NDArray[np.float32]
 ACTIONS = 3
@@ -61,6 +62,12 @@ class Steering:
         values = map(operator.truediv, self._observed(self._words), self._scales)
         return np.fromiter(values, np.float32, len(self._scales))
 
+    @property
+    def odometry(self) -> Pose:
+        signals = zip(self.run.setup.signals, self._words, strict=True)
+        now = {signal.name: word / signal.scale for signal, word in signals}
+        return now["odometry_x_m"], now["odometry_y_m"], now["odometry_heading_rad"]
+
     def await_episode(self) -> bool:
         """Let the robot roam until it wants a decision. False if the run ends first."""
         if self._decisions and not self.simulator:
@@ -72,10 +79,11 @@ class Steering:
 
     def step(self, action: Any) -> tuple[float, bool, bool]:
         """The reward, and whether the episode has terminated or was truncated."""
-        if action not in (0, 1, 2):
+        chosen = np.asarray(action)  # a policy may give an array that holds one action
+        if chosen.size != 1 or chosen.item() not in range(ACTIONS):
             raise ForeflexError(f"{action!r} is not an action; give 0, 1 or 2")
         reward_sum, finished, abandoned = self._reward_sum, self._finished, self._abandoned
-        self._send(int(action))
+        self._send(int(chosen.item()))
         if not self.simulator:
             # A real robot drove on while the agent thought. Decisions that it missed are skipped.
             self._read()

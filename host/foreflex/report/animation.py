@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.animation import PillowWriter
-from matplotlib.patches import Circle, Wedge
 
 from foreflex.logs.reader import Log
 from foreflex.outputs import MARK, replacing
-from foreflex.report.floor import draw_arena, positions_m
-from foreflex.report.style import BLUE, ORANGE, RED, new_figure
+from foreflex.report.floor import draw_arena, draw_robot, positions_m
+from foreflex.report.style import BLUE, RED, new_figure
 
 FRAMES_A_SECOND = 12.5
 SPEED_UP = 4
@@ -35,11 +34,8 @@ def write_animation(path: Path, logs: Mapping[str, Log], until_s: float) -> None
                 )
                 axes.plot(x_m[first : now + 1], y_m[first : now + 1], color=BLUE, lw=1)
                 axes.plot(x_m[bumps], y_m[bumps], "x", color=RED, ms=7, mew=1.8)
-                at_m, radius_m = (x_m[now], y_m[now]), log.setup.profile["body"]["radius_m"]
-                heading_deg = np.degrees(log["truth_heading_rad"][now])
-                axes.add_patch(Circle(at_m, radius_m, color=BLUE, zorder=6))
-                nose = Wedge(at_m, radius_m, heading_deg - 45, heading_deg + 45, zorder=7)
-                axes.add_patch(nose).set_color(ORANGE)
+                pose = x_m[now], y_m[now], log["truth_heading_rad"][now]
+                draw_robot(axes, pose, log.setup.profile["body"]["radius_m"])
                 axes.set(xticks=[], yticks=[], xlabel=f"{now_s:.0f} s, bumps: {len(bumps)}")
                 axes.set_title(title)
             writer.grab_frame()

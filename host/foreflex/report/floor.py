@@ -3,12 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection, PolyCollection
-from matplotlib.patches import Circle, Patch, Rectangle
+from matplotlib.patches import Circle, Patch, Rectangle, Wedge
 
 from foreflex.arrays import Floats
 from foreflex.logs.reader import Log
-from foreflex.report.style import BLUE, GREEN, RED
+from foreflex.report.style import BLUE, GREEN, ORANGE, RED
 from foreflex_sim.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.starts import Pose
 
 
 def draw_arena(axes: Axes, arena: Arena) -> None:
@@ -25,6 +26,13 @@ def draw_arena(axes: Axes, arena: Arena) -> None:
         axes.text(*arena.dock.at_m, "dock", ha="center", va="center", fontsize=7, zorder=5)
     axes.set(xlim=(-width_m / 2, width_m / 2), ylim=(-height_m / 2, height_m / 2), aspect="equal")
     axes.spines[:].set_visible(True)
+
+
+def draw_robot(axes: Axes, pose: Pose, radius_m: float) -> None:
+    at_m, heading_deg = pose[:2], np.degrees(pose[2])
+    axes.add_patch(Circle(at_m, radius_m, color=BLUE, zorder=6))
+    nose = Wedge(at_m, radius_m, heading_deg - 45, heading_deg + 45, color=ORANGE, zorder=7)
+    axes.add_patch(nose)
 
 
 def positions_m(log: Log) -> tuple[Floats, Floats]:
