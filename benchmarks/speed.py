@@ -16,7 +16,7 @@ from mcap.reader import make_reader
 from mcap_protobuf.decoder import DecoderFactory
 
 import foreflex
-from benchmarks import bare, driver_cost, experiments, link, link_trials, rule_cost
+from benchmarks import bare, experiments, link, link_trials, rule_cost
 from benchmarks.table import Plan, Row, Section, main
 from benchmarks.trials import driving_errors, late_bumps
 from foreflex.study import stats
@@ -187,8 +187,6 @@ if __name__ == "__main__":
         compileall.compile_dir(ROOT / package, quiet=1)  # as an installation does
     sections: dict[str, Section] = {
         "rules": rule_cost.rules,
-        "tick": driver_cost.cost,
-        "heap": driver_cost.heap,
         "run": partial(against_bare_pybullet, target=2),
         "commands": commands,
         "start-up": start_up,

@@ -144,18 +144,35 @@ def test_low_voltage(rig):
     assert robot.status()["state"] == "low battery" and not rig.resets
 
 
-@pytest.mark.parametrize("host", ["silent", "not reading", "closed", "unplugged", "radio silent"])
+@pytest.mark.parametrize("host", ["silent", "not reading", "closed", "radio silent"])
 def test_lost_host(tmp_path, host):
     with flashed("pico", tmp_path) as rig:
         robot = drive(rig, attended=True, port=rig.uart_port if "radio" in host else None)
         robot.connection.watch(True)  # the worst moment: just after a heartbeat
         rig.advance(0.004)
         rig.mcu.usb.stalled = host == "not reading"
-        rig.plug(host != "unplugged")
         if host == "closed":
             robot.close()
         assert stop_time_s(rig) <= 0.5 - 0.004
         assert not rig.resets
+
+
+@pytest.mark.parametrize("attended", [True, False])
+def test_a_pulled_cable_loses_nothing_and_holds_up_no_tick(rig, attended):
+    robot = drive(rig, attended, save=True)
+    robot.connection.watch(True)  # so that telemetry is on its way, with all its credit
+    rig.advance(0.004)
+    rig.plug(False)
+    if attended:
+        assert stop_time_s(rig) <= 0.5 - 0.004
+        assert list(rig.flash.glob("foreflex.weights.*"))
+    rig.advance(2)
+    rig.plug(True)
+    status = connected(rig).status()
+    assert status["state"] == ("host silent" if attended else "running") and not rig.resets
+    if not attended:
+        driven_s = rig.now_s - rig.motor_pins_high_s[0]
+        assert status["ticks"] == pytest.approx(driven_s / TICK_S, abs=3)
 
 
 def test_a_host_that_stops_reading_does_not_delay_a_tick(tmp_path):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from benchmarks.faulty.chip import CLOCK_PERIOD, PINS, Chip
+from benchmarks.faulty.chip import Chip
 from benchmarks.faulty.flash import Flash, PowerCut
 from benchmarks.faulty.line import AILMENTS, Line
 from benchmarks.faulty.referee import (
@@ -24,8 +24,10 @@ from foreflex.connection import LinkError
 from foreflex_fw import board
 from foreflex_fw.link.frames import BEAT
 from foreflex_fw.store import Store
+from foreflex_sim.pins.parts import BEARINGS
 
 TICK_S = 0.02
+WRAP_US = 1000 << 30
 TUNED = ("ico.rate", "wheels.kp")  # always set together, so half a change would show
 RANGES_MM = (150, 400, 90)
 FAULTS = (
@@ -95,16 +97,16 @@ class World:
     def switch_on(self) -> None:
         """Both of the chip's clocks wrap within the next few seconds."""
         self._ticked_s, self._powered_before_tick = math.inf, False
-        start_us = 1000 * CLOCK_PERIOD - self.dice.randrange(200_000, 4_000_000)
-        self._zero_s = self.now_s - start_us / 1e6
+        start_us = WRAP_US - self.dice.randrange(200_000, 4_000_000)
+        self._zero_s = self.now_s
         self.chip = Chip(start_us, self.dice, self._slept)
-        for sensor, range_mm in zip(self.chip.sensors, RANGES_MM, strict=True):
-            sensor.target = range_mm
+        self.chip.parts.forced.update(enumerate(RANGES_MM, board.RANGE_LEFT))
+        self.chip.parts.sense()
         self.motion.unused, self.motion.dangers, self.motion.in_use = [], {}, None
         self.robot = self.chip.boot()
         for link in self.robot.links:
             link.answer = partial(self.messages.answer, link.answer)
-        self.serial = self.chip.usb if self.by_usb else self.chip.uart
+        self.serial: Any = (self.chip.mcu.usb if self.by_usb else self.chip.mcu.uart).terminal
         self._ticked_s = self.now_s
         self._files = {"": b""}
         self._audit_flash()
@@ -119,12 +121,12 @@ class World:
 
     def press(self, seconds: float) -> bool:
         """Returns whether the press found the motors running."""
-        self.chip.levels[PINS["button"]] = 0
+        self.chip.parts.forced[board.BUTTON] = 1
         self.motion.dangers["button"] = self.now_s
         self._run(self._period)
         found_running = self._powered_before_tick
         self.wait(seconds)
-        self.chip.levels.clear()
+        self.chip.parts.forced.pop(board.BUTTON, None)
         self.motion.dangers.pop("button", None)
         return found_running
 
@@ -168,17 +170,17 @@ class World:
             if fault == "I2C errors":
                 chip.bus_error_share = dice.choice((0.05, 0.3, 1))
             elif fault == "silent sensor":
-                dice.choice(chip.sensors).connected = False
+                chip.parts.break_(f"{dice.choice(BEARINGS)} range dead")
                 dangers.setdefault(fault, self.now_s)
             else:
-                chip.battery_v = 3.5
+                chip.parts.forced[board.BATTERY] = 3500
                 dangers.setdefault(fault, self.now_s)
             self._after(lasts_s, self._mend_parts)
 
     def _mend_parts(self) -> None:
-        self.chip.bus_error_share, self.chip.battery_v = 0, 4.8
-        for sensor in self.chip.sensors:
-            sensor.connected = True
+        self.chip.bus_error_share = 0
+        self.chip.parts.forced.pop(board.BATTERY, None)
+        self.chip.parts.faults.clear()
         self.motion.dangers.clear()
 
     def _after(self, seconds: float, act: Callable[..., Any], *arguments: Any) -> None:
@@ -189,8 +191,8 @@ class World:
         if not self.plugged:
             raise LinkError("the connection was lost")
 
-    def _slept(self, _: int) -> None:
-        self.now_s = self._zero_s + self.chip.now_us / 1e6
+    def _slept(self) -> None:
+        self.now_s = self._zero_s + self.chip.mcu.now_us / 1e6
         require(self.now_s < self._ticked_s + 2 * TICK_S, HANG, "a tick is overdue")
 
     def _run(self, work: Callable[[], None]) -> None:
@@ -198,6 +200,7 @@ class World:
         while self.events and self.events[0][0] <= self.now_s:
             heapq.heappop(self.events)[-1]()
         self.serial.incoming += self.up.read(self.now_s)
+        self.chip.mcu.plugged = self.plugged or not self.by_usb
         if self.may_save_weights:
             self.saved_weights.offered.append(self.weights)
         try:
@@ -220,15 +223,15 @@ class World:
 
     def _period(self) -> None:
         """One turn of `realtime.main`'s loop."""
-        robot, before_us = self.robot, self.chip.now_us
+        robot, before_us = self.robot, self.chip.mcu.clock_us()
         robot.serve_until_due()
         self.motion.see(self.now_s, self.chip.powered, self.up.marked_s)
         require(self.now_s > self._ticked_s + TICK_S / 4, HANG, "ticks come in a burst")
         self._ticked_s = self.now_s
         self._powered_before_tick = self.chip.powered
-        self.chip.turn_wheels(TICK_S)
+        self.chip.turn_wheels()
         robot.timed_tick()
-        self.seen["clock wrap"] += before_us < 1000 * CLOCK_PERIOD <= self.chip.now_us
+        self.seen["clock wrap"] += before_us < WRAP_US <= self.chip.mcu.clock_us()
         self.messages.ticks.add(self._signals)
         ranges_mm = robot.brain.readings[board.RANGE_LEFT : board.RANGE_RIGHT + 1]
         for read_mm, true_mm in zip(ranges_mm, RANGES_MM, strict=True):

@@ -19,7 +19,7 @@ class Controller:
     """A family of boards with the same pins."""
 
     title: str
-    machine: str  # a pattern for the board's `sys.implementation._machine`
+    machine: str  # a pattern for the board's `os.uname().machine`
     gpios: int
     analogue: range
     taken: dict[int, str] = field(default_factory=dict)  # GPIO -> what the board uses it for

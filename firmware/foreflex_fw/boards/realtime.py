@@ -3,8 +3,8 @@
 import binascii
 import gc
 import json
+import os
 import select
-import sys
 from time import sleep_us, ticks_add, ticks_diff, ticks_ms, ticks_us
 
 import machine
@@ -39,7 +39,7 @@ class RealTimeRobot(Robot):
             self._poller.register(port.stream, select.POLLIN)
         self.light = led.Led(pins["led"], pins["led_kind"])
         about = {
-            "board": sys.implementation._machine,
+            "board": os.uname().machine,
             "serial": binascii.hexlify(machine.unique_id()).decode(),
             "can_dock": config["can_dock"],
             "firmware": config["about"]["firmware"],

@@ -2,8 +2,9 @@
 
 import select
 import sys
+from time import ticks_ms
 
-from machine import UART, Pin, mem16
+from machine import UART, Pin, mem16, mem32
 from micropython import const
 
 from foreflex_fw.board import Port
@@ -12,6 +13,8 @@ from foreflex_fw.portable import Any
 _USB_QUEUE_BYTES = const(256)
 _USB_IN_BUFFER_CONTROL = 0x50100090  # of endpoint 2, on the RP2040 and the RP2350
 _USB_AWAITS_HOST = const(1 << 10)
+_USB_FRAME_NUMBER = 0x50110048  # SOF_RD; a host that is there counts it up each millisecond
+_USB_FRAME_MASK = const(0x7FF)
 _USB_BYTES_PER_READ = 32
 _UART_QUEUE_BYTES = 512
 
@@ -26,6 +29,7 @@ class UsbPort(Port):
         self._poller.register(self.stream, select.POLLIN)
         self._poller.ipoll(0)  # allocates, this once
         self._byte = bytearray(1)
+        self._frame = self._lag_ms = 0
 
     def read(self, into: bytearray) -> int:
         # A read waits for every byte it asks for, and polling promises only one.
@@ -43,6 +47,15 @@ class UsbPort(Port):
         # A write waits up to a second for a host that has stopped reading, and polling promises
         # room for only one byte. But with no packet awaiting the host, the whole queue is free.
         if mem16[_USB_IN_BUFFER_CONTROL] & _USB_AWAITS_HOST:
+            return 0
+        # Unless the cable is out: the port then stays open, and the queue fills with no packet
+        # offered. So the host's frames must have kept up with the clock since the last look.
+        frame = mem32[_USB_FRAME_NUMBER]
+        now_ms: Any = ticks_ms()
+        lag_ms = (now_ms - frame) & _USB_FRAME_MASK
+        kept_up = frame != self._frame and (lag_ms - self._lag_ms + 1) & _USB_FRAME_MASK <= 2
+        self._frame, self._lag_ms = frame, lag_ms
+        if not kept_up:
             return 0
         count = end - start
         sent: int = self._output.write(

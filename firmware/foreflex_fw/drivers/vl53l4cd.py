@@ -15,7 +15,8 @@ from foreflex_fw.portable import Any, Ints
 _FACTORY_ADDRESS = 0x29
 _FIRST_ADDRESS = 0x30
 _BUS_HZ = 400_000
-_BUS_TIMEOUT_US = 3000  # the longest transfer, the settings, takes 2100
+_BUS_TIMEOUT_US = 3000  # for a whole transfer, and a stuck bus holds up the tick for as long
+_BYTES_PER_WRITE = 16  # about 0.5 ms
 
 _ADDRESS = 0x0001
 _OSCILLATOR = 0x0006
@@ -72,7 +73,9 @@ class Sensor:
             raise OSError("not a VL53L4CD")
         self._set(_ADDRESS, 1, address)
         self._address = address
-        self._bus.writeto(address, _SETTINGS.to_bytes(2, "big") + _DEFAULT_SETTINGS)
+        for at in range(0, len(_DEFAULT_SETTINGS), _BYTES_PER_WRITE):
+            part = _DEFAULT_SETTINGS[at : at + _BYTES_PER_WRITE]
+            self._bus.writeto(address, (_SETTINGS + at).to_bytes(2, "big") + part)
         self._set(_MODE, 1, 0x40)  # one measurement calibrates the detectors' supply
         self._wait_for(_PENDING, 1, 0)
         self._bus.writeto(address, _CLEAR_RESULT)

@@ -96,7 +96,7 @@ class Repl:
         self.transport = transport
         self.run(_HELPERS)
         self.platform, self.machine, self.version, self._mpy = self.value(
-            "(sys.platform, getattr(sys.implementation, '_machine', sys.platform), "
+            "(sys.platform, os.uname().machine, "
             "tuple(sys.implementation.version)[:3], getattr(sys.implementation, '_mpy', 0))"
         )
 

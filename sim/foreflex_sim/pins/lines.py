@@ -49,13 +49,17 @@ class Terminal:
 
 
 class Usb:
-    """TinyUSB's serial port, as MicroPython drives it."""
+    """TinyUSB's serial port, as MicroPython 1.26 to 1.28 drives it.
+
+    The chip cannot tell a pulled cable from a sleeping host. So the port stays open, and what is
+    written fills the queue though no packet is offered, until a cable resets the bus.
+    """
 
     IN_BYTES = 512
     OUT_BYTES = 256
 
-    def __init__(self, path: Path) -> None:
-        self.terminal = Terminal(path)
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal = terminal
         self.stalled = False  # the host has the port open, but has stopped reading
         self.reset()
 
@@ -64,8 +68,14 @@ class Usb:
         self.received = bytearray()
         self.queued = bytearray()
         self.ctrl_c_interrupts = self.interrupted = self._connected = False
+        self.suspended = False
+        self.awaits_host = False  # a packet is offered, and has not been taken
 
-    def pump(self) -> None:
+    def pump(self, plugged: bool) -> None:
+        (self.terminal.appear if plugged else self.terminal.vanish)()
+        self.suspended = not plugged
+        if self.suspended:
+            return
         was_connected, self._connected = self._connected, self.terminal.is_open
         if was_connected and not self._connected:
             self.queued.clear()
@@ -81,7 +91,7 @@ class Usb:
     @property
     def has_room(self) -> bool:
         """What polling says: true with a single byte free."""
-        return not self._connected or len(self.queued) < self.OUT_BYTES
+        return self.suspended or not self._connected or len(self.queued) < self.OUT_BYTES
 
     def usb_read(self) -> int:
         return self.received.pop(0) if self.received else -1
@@ -96,15 +106,18 @@ class Usb:
         return len(data)
 
     def _send(self) -> None:
+        if self.suspended:
+            return
         if self.queued and self._connected and not self.stalled:
             del self.queued[: self.terminal.write(self.queued)]
+        self.awaits_host = bool(self.queued)
 
 
 class Uart:
     """Bytes cross at the baud rate; those that find no room are lost."""
 
-    def __init__(self, path: Path) -> None:
-        self.terminal = Terminal(path)
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal = terminal
         self.terminal.appear()
         self.uart_init(0, 0, 0)
 

@@ -6,18 +6,20 @@ The methods named in CALLS answer the modules in `foreflex_sim.pins.chip`.
 import errno
 import inspect
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from foreflex_sim.pins.gpio import Gpio
-from foreflex_sim.pins.lines import Uart, Usb
+from foreflex_sim.pins.lines import Terminal, Uart, Usb
 from foreflex_sim.pins.pio import StateMachine
 from foreflex_sim.wiring import ADC_FULL_SCALE_V
 
 _CLOCK_START_US = (1 << 30) * 1000 - 2_000_000  # both tick counters wrap two seconds after a reset
 _WATCHDOG_CLEAR = {"RP2040": 0x4005B000, "RP2350": 0x400DB000}
 _USB_IN_BUFFER_CONTROL = 0x50100090
+_USB_FRAME_NUMBER = 0x50110048
 _PIO_WORDS = 32
 
 
@@ -28,32 +30,45 @@ class I2cDevice(Protocol):
 
 
 class Mcu:
-    def __init__(self, board: str, gpios: int, serial: bytes, folder: Path) -> None:
+    def __init__(
+        self,
+        board: str,
+        gpios: int,
+        serial: bytes,
+        folder: Path,
+        terminal: Callable[[Path], Terminal] = Terminal,
+    ) -> None:
         self.chip = board.rsplit(" ", 1)[-1]
         self.gpios = gpios
         self.gpio = Gpio()
-        self.usb = Usb(folder / "usb")
-        self.uart = Uart(folder / "uart")
+        self.usb = Usb(terminal(folder / "usb"))
+        self.uart = Uart(terminal(folder / "uart"))
         self.plugged = True
         self.volts: dict[int, float] = {}  # at the analogue pins
         self.i2c_devices: dict[int, list[I2cDevice]] = {}  # by SDA pin
         self.i2c_bytes = 0
         self.flash_write_s = 0.02
         self.now_us = 0
+        self.clock_start_us = _CLOCK_START_US
         self._serial = serial
         self.reset(by_watchdog=False)
-        self.calls: dict[str, tuple[Callable[..., Any], int, bool]] = {}
-        for owner in (self, self.gpio, self.usb, self.uart):
-            for name, method in inspect.getmembers(owner, inspect.ismethod):
-                if name.startswith(CALLS):
-                    takes = inspect.signature(method).parameters
-                    self.calls[name] = method, len(takes) - ("data" in takes), "data" in takes
+        self._calls = {
+            name: (getattr(owner, name), *takes)
+            for owner in (self, self.gpio, self.usb, self.uart)
+            for name, takes in _calls_of(type(owner)).items()
+        }
+
+    def carry_out(self, call: str, numbers: Sequence[int], data: bytes) -> int | bytes:
+        method, count, takes_data = self._calls[call]
+        result: int | bytes | None = method(*numbers[:count], *[data][:takes_data])
+        return 0 if result is None else result
 
     def reset(self, by_watchdog: bool) -> None:
         self.soft_reset()
         self.gpio.reset()
         self.usb.reset()
         self.usb_started = False
+        self._usb_frame = 0
         self.watchdog_due_us: int | None = None
         self.pixels: dict[int, bytes] = {}
         self._by_watchdog = by_watchdog
@@ -67,7 +82,7 @@ class Mcu:
         self.usb.ctrl_c_interrupts = self.usb.interrupted = False
         self.busy_until_us = self.now_us
         self.wakes_on = 0
-        self._i2c = (-1, 400_000)
+        self.i2c_init(-1, 400_000, 50_000)
 
     def ready(self) -> int:
         """Which of the events that the interpreter is waiting for have come."""
@@ -88,7 +103,7 @@ class Mcu:
         self.wakes_on = wakes_on
 
     def clock_us(self) -> int:
-        return _CLOCK_START_US + self.now_us - self._reset_us
+        return self.clock_start_us + self.now_us - self._reset_us
 
     def flash_write(self) -> None:
         self.busy_until_us += round(self.flash_write_s * 1e6)
@@ -129,17 +144,22 @@ class Mcu:
             self.watchdog_due_us = self.now_us + self._watchdog_us
 
     def memory_read(self, address: int) -> int:
+        if address == _USB_FRAME_NUMBER:
+            if not self.usb.suspended:
+                self._usb_frame = self.now_us // 1000 & 0x7FF
+            return self._usb_frame
         if address != _USB_IN_BUFFER_CONTROL:
             raise ValueError(f"reading {address:#x} is not modelled")
-        return bool(self.usb.queued) << 10
+        return self.usb.awaits_host << 10
 
     def memory_write(self, address: int, value: int) -> None:
         if (address, value) != (_WATCHDOG_CLEAR[self.chip], 1 << 30):
             raise ValueError(f"writing {value:#x} to {address:#x} is not modelled")
         self.watchdog_due_us = None
 
-    def i2c_init(self, sda: int, hz: int) -> None:
+    def i2c_init(self, sda: int, hz: int, timeout_us: int) -> None:
         self._i2c = (sda, hz)
+        self.i2c_timeout_us = timeout_us
 
     def i2c_write(self, address: int, data: bytes) -> int:
         for device in self._addressed(address, len(data)):
@@ -193,10 +213,24 @@ class Mcu:
         devices = [device for device in self.i2c_devices.get(sda, ()) if device.answers(address)]
         crossing = 1 + size if devices else 1
         self.i2c_bytes += crossing
-        self.busy_until_us += 9_000_000 * crossing // hz
+        lasts_us = 9_000_000 * crossing // hz
+        self.busy_until_us += min(lasts_us, self.i2c_timeout_us)
+        if lasts_us > self.i2c_timeout_us:  # it covers the whole transfer
+            raise OSError(errno.ETIMEDOUT, "too slow")
         if not devices:
             raise OSError(errno.EIO, "no acknowledgement")
         return devices
+
+
+@cache
+def _calls_of(owner: type) -> dict[str, tuple[int, bool]]:
+    """For each call that it answers, how many numbers it takes, and whether bytes too."""
+    calls = {}
+    for name, method in inspect.getmembers(owner, inspect.isfunction):
+        if name.startswith(CALLS):
+            _, *takes = inspect.signature(method).parameters
+            calls[name] = len(takes) - ("data" in takes), "data" in takes
+    return calls
 
 
 CALLS = (

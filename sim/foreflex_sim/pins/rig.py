@@ -192,13 +192,12 @@ class Rig:
         if request.call in ("reset", "bootloader"):
             self._reset("hard" if request.call == "reset" else "bootloader")
             return
-        method, count, takes_data = self.mcu.calls[request.call]
         try:
-            result = method(*request.arguments[:count], *[request.data][:takes_data])
+            result = self.mcu.carry_out(request.call, request.arguments, request.data)
             if isinstance(result, bytes):
                 answer = wire.DONE, len(result), result
             else:
-                answer = wire.DONE, result or 0, b""
+                answer = wire.DONE, result, b""
         except OSError as error:
             answer = wire.OS_ERROR, error.errno or 0, b""
         except ValueError as error:
@@ -224,9 +223,7 @@ class Rig:
             parts.sense()
         if until_us == self._pumped_us + _PUMP_US:
             self._pumped_us = until_us
-            terminal = mcu.usb.terminal
-            (terminal.appear if mcu.usb_started and mcu.plugged else terminal.vanish)()
-            mcu.usb.pump()
+            mcu.usb.pump(mcu.usb_started and mcu.plugged)
             mcu.uart.pump(_PUMP_US)
             if mcu.watchdog_due_us is not None and until_us >= mcu.watchdog_due_us:
                 self._reset("watchdog")

@@ -72,7 +72,9 @@ def install(folder: str, board: str, version: str) -> None:
     modules["sys"] = _Overlay(
         sys,
         platform="rp2",
-        implementation=_Overlay(sys.implementation, _machine=board, version=number),
+        implementation=_Overlay(
+            sys.implementation, _machine=board.partition(" with ")[0], version=number
+        ),
         stdin=console,
         stdout=console,
         stderr=console,
