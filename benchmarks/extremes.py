@@ -68,6 +68,7 @@ def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -
                 lockstep.board.readings[place] = value
             # The gate would soon stop such a robot, and the arithmetic would go untried.
             robot.gate.low_ticks = robot.brain.wheels.stalled_ticks = 0
+            robot.gate.most_opposed = ticks
             robot.tick()
             lockstep.take()
             if robot.gate.reason == FAULT:

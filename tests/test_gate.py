@@ -11,7 +11,7 @@ from foreflex_fw import gate as real_gate
 from foreflex_fw.board import FULL_DUTY
 from foreflex_fw.link.table import Settings
 
-SOUND = {"stale_ticks": 0, "stalled_ticks": 0, "battery_mv": 4800}
+SOUND = {"stale_ticks": 0, "stalled_ticks": 0, "opposed": (0, 0), "battery_mv": 4800}
 
 
 class Motors:
@@ -102,6 +102,19 @@ def check_time_limits_at_every_rate(module):
             assert drives(module, gate, 1, **{reading: limit + 1}) == (0, reason)
 
 
+def check_a_wheel_that_turns_against_its_drive_is_named(module):
+    for rate_hz in 25, 50, 200, 999, 1000:
+        most = 250 * rate_hz // 1000
+        for opposed, expected in (
+            ((most, most), (1, "running")),
+            ((most + 1, 0), (0, "left wheel reversed")),
+            ((0, most + 1), (0, "right wheel reversed")),
+            ((most + 2, 1), (0, "both wheels reversed")),
+            ((1, most + 2), (0, "both wheels reversed")),
+        ):
+            assert drives(module, opened(module, rate_hz=rate_hz), 1, opposed=opposed) == expected
+
+
 def check_a_heartbeat_buys_the_full_time_and_only_an_attended_run_needs_one(module):
     gate = opened(module, attended=True)
     assert drives(module, gate, 20) == (20, "running")
@@ -139,7 +152,7 @@ def test_the_gate(check):
 
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv)
-REASON_NAMES = [name for name, value in vars(real_gate).items() if value in range(10)]
+REASON_NAMES = [name for name, value in vars(real_gate).items() if value in range(13)]
 
 
 def changed(node, **fields):

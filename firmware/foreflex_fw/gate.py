@@ -2,6 +2,7 @@
 
 from foreflex_fw.board import FULL_DUTY, Board
 from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.portable import Ints
 
 LOW_BATTERY = Param(
     "safety.low_battery_v", 4.0, (1, 30), "V", "Stop when the battery stays below this for 0.2 s"
@@ -18,6 +19,9 @@ REASONS = (
     "low battery",
     "stalled",
     "fault",
+    "left wheel reversed",
+    "right wheel reversed",
+    "both wheels reversed",
 )
 (
     RUNNING,
@@ -30,6 +34,9 @@ REASONS = (
     LOW_VOLTAGE,
     STALLED,
     FAULT,
+    LEFT_REVERSED,
+    RIGHT_REVERSED,
+    BOTH_REVERSED,
 ) = range(len(REASONS))
 
 # Not parameters: no setting may keep the robot from stopping.
@@ -37,6 +44,7 @@ SILENCE_MS = 400
 STALE_MS = 300
 LOW_VOLTAGE_MS = 200
 STALL_MS = 2000
+REVERSED_MS = 250
 
 
 class Gate:
@@ -58,6 +66,7 @@ class Gate:
         self.most_stale = STALE_MS * rate_hz // 1000
         self.most_low = LOW_VOLTAGE_MS * rate_hz // 1000
         self.most_stalled = STALL_MS * rate_hz // 1000
+        self.most_opposed = REVERSED_MS * rate_hz // 1000
         self.ticks = self.silent_ticks = self.low_ticks = 0
         self.reason = RUNNING
         self.is_open = True
@@ -72,8 +81,13 @@ class Gate:
     def hear(self) -> None:
         self.silent_ticks = 0
 
-    def supervise(self, stale_ticks: int, stalled_ticks: int, battery_mv: int) -> None:
-        """Once a tick while open, before anything is driven."""
+    def supervise(
+        self, stale_ticks: int, stalled_ticks: int, opposed: Ints, battery_mv: int
+    ) -> None:
+        """Once a tick while open, before anything is driven.
+
+        `opposed` holds the ticks that each wheel has turned against its drive.
+        """
         self.silent_ticks += 1
         self.low_ticks = self.low_ticks + 1 if battery_mv < self.low_mv else 0
         if self.ticks >= self.last_tick:
@@ -86,6 +100,10 @@ class Gate:
             self.close(LOW_VOLTAGE)
         elif stalled_ticks > self.most_stalled:
             self.close(STALLED)
+        elif opposed[0] > self.most_opposed:
+            self.close(BOTH_REVERSED if opposed[1] else LEFT_REVERSED)
+        elif opposed[1] > self.most_opposed:
+            self.close(BOTH_REVERSED if opposed[0] else RIGHT_REVERSED)
 
     def drive(self, left: int, right: int) -> None:
         if not (-FULL_DUTY <= left <= FULL_DUTY and -FULL_DUTY <= right <= FULL_DUTY):

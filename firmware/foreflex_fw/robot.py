@@ -82,7 +82,8 @@ class Robot:
                     gate.close(BUTTON)
             if gate.is_open:
                 wheels = brain.wheels
-                gate.supervise(brain.sense(), wheels.stalled_ticks, readings[BATTERY])
+                stale_ticks = brain.sense()
+                gate.supervise(stale_ticks, wheels.stalled_ticks, wheels.opposed, readings[BATTERY])
                 if brain.task.done:
                     gate.close(FINISHED)
                 if gate.is_open:

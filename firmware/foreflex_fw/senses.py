@@ -57,7 +57,7 @@ class Senses:
         self.encoders = readings[ENCODER_LEFT : ENCODER_LEFT + 2]
         self.ranges_mm = readings[RANGE_LEFT : RANGE_LEFT + 3]
         self.near = zeros(3)  # left, centre, right: 0 when clear, ONE when touching
-        self.held_mm = array("i", [RANGE_NOTHING] * 3)
+        self.held_mm = array("i", [RANGE_NOTHING] * 4)  # and then the least of them
         self.ages = zeros(3)
         self.counted = zeros(2)
         self.moved_um = zeros(2)

@@ -39,6 +39,7 @@ class Wheels:
         self.expected = zeros(2)
         self.integral = zeros(2)
         self.stalled = zeros(2)
+        self.opposed = zeros(2)  # ticks in which each wheel has turned the wrong way
         self.mv_per_speed = zeros(2)
         self.dead_band_mv = zeros(2)
         self.stalled_ticks = 0
@@ -69,6 +70,7 @@ class Wheels:
             self.expected,
             self.integral,
             self.stalled,
+            self.opposed,
             self.mv_per_speed,
             self.dead_band_mv,
             self.follow,

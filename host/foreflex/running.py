@@ -32,6 +32,11 @@ CURES = {
     "stale sensor": "a range sensor stopped answering; run `foreflex selftest`",
     "low battery": "its battery is low; charge or replace the cells",
     "stalled": "a wheel would not turn for 2 s; free it, or run `foreflex selftest`",
+    **{
+        f"{which} reversed": f"{which} turned against the drive: a motor or encoder is wired the "
+        "wrong way round, or left and right are crossed; `foreflex selftest` tells which"
+        for which in ("left wheel", "right wheel", "both wheels")
+    },
 }
 
 

@@ -9,10 +9,12 @@ def nearness(
 ) -> int:
     """near = max(0, 1 - range / reach), held, like the range, until there is valid news.
 
+    held_mm[n] gets the least of the ranges.
     Returns the number of ticks since the quietest sensor last answered.
     """
     pad = 32 if int(1) << 31 > 0 else 0
     oldest = 0
+    least_mm = 32767
     for i in range(n):
         range_mm = ranges_mm[i] << pad >> pad
         age = ages[i] + 1 if range_mm == -1 else 0
@@ -22,6 +24,9 @@ def nearness(
         if range_mm >= 0:
             held_mm[i] = range_mm
             near[i] = ((reach_mm - range_mm) << 14) // reach_mm if range_mm < reach_mm else 0
+        if held_mm[i] < least_mm:
+            least_mm = held_mm[i]
+    held_mm[n] = least_mm
     return oldest
 
 
@@ -99,6 +104,7 @@ def regulate(
     expected: ptr32,
     integral: ptr32,
     stalled: ptr32,
+    opposed: ptr32,
     mv_per_speed: ptr32,
     dead_band_mv: ptr32,
     follow: int,
@@ -110,6 +116,7 @@ def regulate(
 
     The error is taken against `expected`, what a sound motor would be doing by now, so a
     change of target winds nothing up. `expected`, `integral` and all gains are Q8.
+    `opposed` counts up while a wheel turns against both that and its duty, and else down.
     """
     pad = 32 if int(1) << 31 > 0 else 0
     longest = 0
@@ -122,9 +129,10 @@ def regulate(
         summed = (integral[i] << pad >> pad) + error * ki
         push = target + ((error * kp + summed) >> 8)
         mv = (push * mv_per_speed[i]) >> 8
+        flat_out = 1
         mv += dead_band_mv[i] if push > 0 else 0 - dead_band_mv[i]
         if target == 0:
-            duty[i] = 0
+            duty[i] = flat_out = 0
         elif mv >= battery_mv:
             duty[i] = 16384
         elif mv <= 0 - battery_mv:
@@ -132,9 +140,46 @@ def regulate(
         else:
             duty[i] = (mv << 14) // battery_mv
             integral[i] = summed
-        # A slow target says nothing either way, so the count then stands.
+            flat_out = 0
+        # A slow target says nothing either way, so the count then stands, unless at full duty.
         if target > 40 or target < -40:
             stalled[i] = stalled[i] + 1 if 4 * speed * target < target * target else 0
+        elif flat_out and speed < 20 and speed > -20:
+            stalled[i] = stalled[i] + 1
+        if speed * push > 0 and opposed[i] > 0:
+            opposed[i] = opposed[i] - 1
+        elif speed * push < 0 and speed * (model >> 8) < 0 and speed * speed > 1600:
+            opposed[i] = opposed[i] + 1
         if stalled[i] > longest:
             longest = stalled[i]
     return longest
+
+
+@micropython.viper
+def blocked(
+    state: ptr32, targets: ptr32, integral: ptr32, range_mm: int, touch_mm: int, hz: int
+) -> int:
+    """The ticks for which the robot has seemed to push on something, with its wheels slipping.
+
+    Either `range_mm` is under `touch_mm`, or both wheels need far more drive than usual: as much
+    as would make them 0.07 m/s faster. `state` holds the count, the usual `integral`, and for how
+    many ticks that has been learned.
+    """
+    pad = 32 if int(1) << 31 > 0 else 0
+    pushing = 1 if range_mm < touch_mm else 0
+    if targets[0] << pad >> pad > 40 and targets[1] << pad >> pad > 40:
+        left = integral[0] << pad >> pad
+        right = integral[1] << pad >> pad
+        usual = state[1] << pad >> pad
+        extra = (left if left < right else right) - usual
+        if state[2] < hz:  # the first second shows what these motors need on this floor
+            state[2] = state[2] + 1
+            state[1] = usual + extra
+        elif extra > 0:
+            state[1] = usual + extra // (8 * hz)  # so a carpet becomes usual in the end
+            if extra > 17920:
+                pushing = 1
+        else:  # a deep dip is left over from backing or braking, and counts for little
+            state[1] = usual + (extra if extra > -5120 else -5120) // (2 * hz)
+    state[0] = state[0] + 1 if pushing else 0
+    return state[0]

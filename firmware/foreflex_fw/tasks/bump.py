@@ -1,19 +1,28 @@
-"""The inborn reflex: on a bump or a stalled wheel, back off and turn away."""
+"""The inborn reflex: on a bump, back off and turn away.
+
+A bumper can fail, or miss the obstacle. So a stalled wheel counts as a bump too. Blocked wheels
+may slip instead: then a sudden load on both counts, or an obstacle right before a range sensor.
+"""
 
 from foreflex_fw.board import BUMPER_LEFT, BUMPER_RIGHT
+from foreflex_fw.kernels.motion import blocked
 from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.link.table import RATE, Param, Settings
+from foreflex_fw.portable import zeros
 from foreflex_fw.senses import Senses
 from foreflex_fw.wheels import Wheels
 
 HOLD = Param("reflex.hold_s", 0.24, (0.04, 2), "s", "How long the reflex outlasts a bump")
 STALL = Param("reflex.stall_s", 0.4, (0.1, 1.5), "s", "A wheel stalled this long counts as a bump")
+TOUCH = Param("reflex.touch_m", 0.02, (0, 0.2), "m", "So does a range under this for as long")
 
 
 class BumpReflex:
     def __init__(self, kit: Kit, senses: Senses, wheels: Wheels) -> None:
         self.readings = senses.readings
         self.wheels = wheels
+        self.held_mm = senses.held_mm
+        self.pushing = zeros(3)
         self.left_ticks = 0
         self.side = 0
         self.began = False  # whether this tick's bump is a new one
@@ -22,18 +31,30 @@ class BumpReflex:
     def tune(self, settings: Settings) -> None:
         self.hold_ticks = settings.ticks(HOLD)
         self.stall_ticks = settings.ticks(STALL)
+        self.touch_mm = settings.scaled(TOUCH, 1000)
+        self.rate_hz = settings.scaled(RATE)
 
     def step(self, nearer_side: int) -> int:
         """1 while reacting to something on the left, -1 on the right, else 0.
 
         Where the bumpers cannot tell the side, `nearer_side` decides.
         """
-        readings = self.readings
+        readings, wheels = self.readings, self.wheels
+        pushing_ticks = blocked(
+            self.pushing,
+            wheels.targets,
+            wheels.integral,
+            self.held_mm[3],
+            self.touch_mm,
+            self.rate_hz,
+        )
         if (
             readings[BUMPER_LEFT]
             or readings[BUMPER_RIGHT]
-            or self.wheels.stalled_ticks == self.stall_ticks
+            or wheels.stalled_ticks == self.stall_ticks
+            or pushing_ticks >= self.stall_ticks
         ):
+            self.pushing[0] = 0
             self.began = not self.side
             self.side = self.side or readings[BUMPER_LEFT] - readings[BUMPER_RIGHT] or nearer_side
             self.left_ticks = self.hold_ticks

@@ -49,8 +49,9 @@ def replay(
             compiled.compile_kernels()
         robot.call("start", run=setup.run, ticks=MAX_TICKS, attended=False)
         if open_loop:
-            # The recorded wheels do not follow these commands, which is no stall.
-            bench.lockstep.robot.gate.most_stalled = MAX_TICKS
+            # The recorded wheels do not follow these commands, which is no fault of theirs.
+            gate = bench.lockstep.robot.gate
+            gate.most_stalled = gate.most_opposed = MAX_TICKS
         ticks, gap_tick, difference, kept = 0, None, None, []
         with progress_bar("replay", source.most_ticks, "ticks", progress) as show:
             for step in _steps(source):
