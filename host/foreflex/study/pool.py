@@ -1,9 +1,14 @@
 """Doing jobs on this machine's cores or on a Dask cluster."""
 
+import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from multiprocessing.connection import wait
+from typing import Any
 
 from foreflex.extras import require
 from foreflex.study.folder import Folder
@@ -65,12 +70,27 @@ def workers(jobs: int | None, cluster: str | None) -> Iterator[Spread]:
             jobs or -1,
             return_as="generator_unordered",
             batch_size=1,
-            initializer=signal.signal,  # Ctrl-C is for this process, which then ends the workers
-            initargs=(signal.SIGINT, signal.SIG_IGN),
+            initializer=_start_worker,
+            initargs=(_lifeline()[0],),
         )
         yield from parallel(joblib.delayed(work)(item) for item in items)
 
     yield locally
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that nothing is written to. However this process ends, the system closes it."""
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _start_worker(lifeline: Any) -> None:
+    def end_with_parent() -> None:
+        wait([lifeline])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager
