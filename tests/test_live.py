@@ -103,6 +103,52 @@ def test_attaching_and_leaving_do_not_disturb_a_run(page):
             assert (robot.status()["run"], robot.settings()) == before
 
 
+def test_no_slip_of_a_key_or_the_wheel_sends_full_speed(page, tmp_path):
+    with started("run", "avoid", "--live", "--no-browser", "--log", tmp_path / "run.mcap") as host:
+        page.goto(host.stderr.readline())
+        expect(page.locator("#state")).to_have_text("running")
+        field = page.get_by_role("spinbutton", name="drive.speed_m_s")
+        field.fill("")
+        field.press_sequentially("0,1\n")
+        expect(field).to_have_value("0.1")
+        field.hover()
+        page.mouse.wheel(0, -100)
+        field.press("ArrowUp")
+        expect(field).to_have_value("0.105")
+        for key in "End", "PageUp", "ArrowLeft":
+            page.get_by_role("slider", name="drive.speed_m_s").press(key)
+        expect(field).to_have_value("0.1")
+        for typed in "1,000", "0.1.1", "":
+            field.fill(typed)
+            field.press("Enter")
+            expect(field).to_have_value("0.1")
+            expect(page.get_by_role("alert")).to_contain_text(f"cannot be '{typed}'")
+        page.keyboard.press("Escape")
+        host.communicate(timeout=20)
+    sent = [change.settings for change in foreflex.load_log(tmp_path / "run.mcap").changes]
+    assert sent == [{"drive.speed_m_s": speed} for speed in (0.1, 0.105, 0.1)]
+
+
+def test_the_page_of_a_suspended_server_says_that_stop_has_not_arrived(page):
+    with virtual() as port:
+        with foreflex.connect(port) as robot:
+            start_unattended(robot, "avoid")
+        with started("live", "--no-browser", "--port", port) as host:
+            page.goto(first_line(host))
+            expect(page.locator("#state")).to_have_text("running")
+            host.send_signal(signal.SIGSTOP)
+            try:
+                expect(page.locator("#state")).to_have_text("no answer")
+                expect(page.get_by_role("alert")).to_contain_text("may still be driving")
+                expect(page.get_by_role("slider", name="drive.speed_m_s")).to_be_disabled()
+                page.click("#stop")
+                expect(page.get_by_role("alert")).to_contain_text("STOP has not reached")
+            finally:
+                host.send_signal(signal.SIGCONT)
+            expect(page.locator("#state")).to_have_text("stopped")
+            expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_only_its_own_page_on_this_computer_is_served(served):
     address = urlsplit(served.url)
     assert served.server.listener.getsockname()[0] == "127.0.0.1"

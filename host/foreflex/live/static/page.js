@@ -6,11 +6,17 @@ import { byId, short } from "./parts.js";
 import { Plots, drawWeights } from "./plots.js";
 import { Settings } from "./settings.js";
 
+// The socket of a suspended or hung server stays open, so only its silence shows it.
+const PATIENCE_MS = 1500;
+const CURE = "It may still be driving: press its button, or run `foreflex stop` in a terminal.";
+
 let socket, setup, history, plots, settings, arena, places, ended, drawing;
+let silent, silenceTimer, stopWaiting;
 
 const connected = () => socket.readyState === WebSocket.OPEN && !ended;
 const ask = (request) => connected() && socket.send(JSON.stringify(request));
-const say = (id, text) => (byId(id).textContent = text);
+// Only if it differs, as a screen reader speaks each change.
+const say = (id, text) => byId(id).textContent === text || (byId(id).textContent = text);
 
 const handlers = {
   setup(message) {
@@ -23,7 +29,8 @@ const handlers = {
       ask({ set: values });
     });
     const { name, profile, runtime, firmware } = setup.robot;
-    document.title = say("title", `${setup.task} by ${setup.rule}`);
+    document.title = `${setup.task} by ${setup.rule}`;
+    say("title", document.title);
     say("robot", [name, profile, runtime, `firmware ${firmware}`].filter(Boolean).join(" · "));
   },
   arena: (message) => (arena = message),
@@ -47,12 +54,24 @@ function connect() {
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
     handlers[message.kind](message);
+    silent = stopWaiting = false;
+    clearTimeout(silenceTimer);
+    silenceTimer = setTimeout(() => {
+      silent = history.rows.length > 0; // a countdown sends nothing
+      redraw();
+    }, PATIENCE_MS);
     redraw();
   };
   socket.onclose = () => {
     if (!ended) setTimeout(connect, 1000);
     redraw();
   };
+}
+
+function stop() {
+  ask({ stop: true });
+  stopWaiting = true;
+  redraw();
 }
 
 function redraw() {
@@ -65,11 +84,14 @@ function redraw() {
 function draw() {
   const now = (name) => history.now(name);
   const heard = history.rows.length > 0;
-  const state = ended ?? (!connected() ? "disconnected" : heard ? setup.states[now("state")] : "starting");
-  if (byId("state").textContent !== state) say("state", state); // a screen reader speaks each change
+  const lost = !connected() ? "disconnected" : silent ? "no answer" : undefined;
+  const state = ended ?? lost ?? (heard ? setup.states[now("state")] : "starting");
+  say("state", state);
+  byId("silence").hidden = Boolean(ended) || !lost;
+  say("silence", `${stopWaiting ? "STOP has not reached" : "This page has lost"} the robot. ${CURE}`);
   byId("state").className = state === "running" ? "running" : "";
   byId("stop").disabled = !connected();
-  settings.enable(connected(), heard && state !== "running");
+  settings.enable(!lost, heard && state !== "running");
   say("floor-title", arena ? "Arena" : "Odometry, on a 0.5 m grid");
   drawFloor(byId("floor"), history, setup.profile, arena, places);
   if (!heard) return;
@@ -82,11 +104,11 @@ function draw() {
   plots.draw(history, Number(byId("span").value));
 }
 
-byId("stop").onclick = () => ask({ stop: true });
+byId("stop").onclick = stop;
 byId("fetch").onclick = () => ask({ weights: true });
 byId("speed").onchange = () => ask({ speed: Number(byId("speed").value) });
 byId("span").onchange = onresize = redraw;
 onkeydown = ({ key }) => {
-  if (key === "Escape") ask({ stop: true });
+  if (key === "Escape") stop();
 };
 connect();

@@ -2,6 +2,12 @@
 
 import { byId, make } from "./parts.js";
 
+// People press these to scroll. On a slider they would leap towards full speed.
+const LEAPING_KEYS = ["Home", "End", "PageUp", "PageDown"];
+
+// A comma that could mark thousands is left in, so that the value is refused.
+const withDecimalPoint = (text) => (/[1-9]\d*,\d{3}$/.test(text) ? text : text.replace(",", "."));
+
 export class Settings {
   constructor(parameters, change) {
     const groups = new Map();
@@ -64,7 +70,8 @@ function number({ kind, min, max, default: usual }, change) {
   const power = kind === "number" && usual > min && usual - min < (max - min) / 20 ? 3 : 1;
   const whole = kind === "whole";
   const slider = make("input", { type: "range", min: 0, max: whole ? max - min : 200 });
-  const field = make("input", { type: "number", min, max, step: whole ? 1 : "any" });
+  // The browser's own number field steps by 1 on an arrow key or the wheel, and reads 0,1 as 1.
+  const field = make("input", { role: "spinbutton", ariaValueMin: min, ariaValueMax: max });
   let held = false;
   slider.onpointerdown = () => (held = true);
   slider.onpointerup = slider.onpointercancel = () => (held = false);
@@ -73,9 +80,19 @@ function number({ kind, min, max, default: usual }, change) {
     const value = whole ? Math.round(exact) : Number(Number(exact.toPrecision(3)).toFixed(6));
     change(Math.min(Math.max(value, min), max));
   };
-  field.onchange = () => change(field.value);
+  slider.onkeydown = (event) => {
+    if (LEAPING_KEYS.includes(event.key)) event.preventDefault();
+  };
+  field.onchange = () => change(withDecimalPoint(field.value.trim()));
+  field.onkeydown = (event) => {
+    const notches = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!notches) return;
+    event.preventDefault();
+    slider.stepUp(notches);
+    slider.oninput();
+  };
   const show = (value) => {
-    field.value = value;
+    field.value = field.ariaValueNow = value;
     if (!held) slider.value = slider.max * ((value - min) / (max - min)) ** (1 / power);
   };
   return { inputs: [slider, field], show };
