@@ -139,7 +139,9 @@ def test_someone_elses_program_is_never_replaced_unasked_nor_lost(plug_in):
         ({"version": "1.22.2"}, "", "1.22.2 is older than 1.26; get the Arm UF2 from"),
         ({"version": "1.9.0", "board": "Raspberry Pi Pico 2 W with RP2350"}, "", "/RPI_PICO2_W,"),
         ({}, "--robot xrp", "needs a SparkFun XRP Controller, but this is Raspberry Pi Pico"),
-        ({"board": "SparkFun XRP Controller Beta with RP2040"}, "", "no shipped profile fits"),
+        ({"board": "SparkFun XRP Controller Beta with RP2040"}, "", "motors; give --robot FILE,"),
+        ({}, "", "does not say which robot it is in"),
+        ({"board": "Raspberry Pi Pico 2 with RP2350"}, "--all --replace", "give --robot pico or"),
         ({"profile": "xrp"}, "--dock", "the dock needs a Raspberry Pi Pico"),
     ],
 )
@@ -153,7 +155,7 @@ def test_a_write_that_goes_wrong_is_found_and_a_full_flash_is_named(plug_in, mon
     rig, sound = plug_in(), repl._HELPERS
     for bug, message in ("part.write(b'?')", "reads back wrong"), ("raise OSError(28)", "is full"):
         monkeypatch.setattr(repl, "_HELPERS", f"{sound}    {bug}\n")
-        assert message in refusal("flash")
+        assert message in refusal("flash", "--robot", "pico")
         assert "main.py" not in files_on(rig)
 
 

@@ -26,6 +26,9 @@ from foreflex_sim.wiring import CONTROLLERS
 
 RECORD = "foreflex.json"
 BOOT_S = 20
+# Controllers with their motor drivers on board, and the profile that each therefore stands for.
+# A Pico build runs on many boards, in any robot.
+_ROBOT_BOARDS = {"xrp": "xrp"}
 _MARKS = {"main.py": OWN_FILE_MARK, "boot.py": OWN_FILE_MARK, "robot.json": b'{"format":'}
 
 
@@ -58,10 +61,10 @@ def flash(
 ) -> Flashed:
     """Install the firmware, verify it and see it start. Name, settings and weights are kept.
 
-    With neither `robot` nor `dock`, a board stays what it was; a new one gets the shipped profile
-    that fits it. `replace` allows moving someone else's main.py aside, and turning a robot into a
-    dock or back. `progress` is told the share done. `rule` is a user's rule file, which takes the
-    place of any flashed before.
+    With neither `robot` nor `dock`, a board stays what it was; a new one is refused, unless it is
+    a robot's own controller. `replace` allows moving someone else's main.py aside, and turning a
+    robot into a dock or back. `progress` is told the share done. `rule` is a user's rule file,
+    which takes the place of any flashed before.
     """
     own_rule = rule_files(rule)
     asked = _asked_for(robot, dock)
@@ -118,11 +121,19 @@ def _choose(board: Repl, asked: Record | None, replace: bool) -> Record:
         )
     if known := asked or was:
         return known
-    for name in "pico", "xrp":
-        if CONTROLLERS[name].fits(board.machine):
-            return Record(1, shipped=name)
-    board.architecture()
-    raise ForeflexError(f"{board.port}: no shipped profile fits {board.machine}; give --robot FILE")
+    for controller, shipped in _ROBOT_BOARDS.items():
+        if CONTROLLERS[controller].fits(board.machine):
+            return Record(1, shipped=shipped)
+    board.architecture(_build_for(board.machine))
+    fitting = [
+        f"--robot {path.stem}"
+        for path in sorted(PROFILES.glob("*.toml"))
+        if (pins := load_profile(path).pins) and pins.family.fits(board.machine)
+    ]
+    raise ForeflexError(
+        f"{board.port}: {board.machine} does not say which robot it is in, and wrong pins can "
+        f"drive the motors; give {' or '.join([*fitting, '--robot FILE'])}, as it is wired"
+    )
 
 
 def _profile_of(record: Record, port: str) -> Profile | None:

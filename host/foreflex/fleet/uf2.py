@@ -54,7 +54,7 @@ def which_to_get(drive: Path, chip: str) -> str:
     pages = ", ".join(f"{DOWNLOADS}{build} for a {name}" for name, build in _BUILDS[chip].items())
     return (
         f"{drive}: this {chip} board needs MicroPython first; get the 1.29 Arm UF2 from {pages}, "
-        "then run `foreflex flash --uf2 FILE`"
+        "then run `foreflex flash --uf2 FILE --robot ROBOT`"
     )
 
 
