@@ -12,6 +12,7 @@ from foreflex.connection import LinkError
 from foreflex.frames import Decoder, encode
 from foreflex.robot import Robot
 from foreflex_fw.link.frames import DONE, HELLO
+from foreflex_sim.endpoints import BUSY
 
 BAUD = 115_200
 READ_WAIT_S = 0.02
@@ -49,14 +50,18 @@ def open_serial(port: str, timeout_s: float) -> serial.Serial:
         time.sleep(0.05)
 
 
+def _busy(port: str) -> PortBusy:
+    return PortBusy(
+        f"{port}: another program is using this port; close it (another foreflex, Thonny, "
+        "mpremote or a serial monitor)"
+    )
+
+
 def _why_not(port: str, error: Exception) -> LinkError:
     code, text = getattr(error, "errno", None), str(error)
     # On Windows pyserial gives only text, and a port that is taken reads as forbidden.
     if code in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in text:
-        return PortBusy(
-            f"{port}: another program is using this port; close it (another foreflex, Thonny, "
-            "mpremote or a serial monitor)"
-        )
+        return _busy(port)
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in text:
         return LinkError(
             f"{port}: no such port; plug the robot in with a cable that carries data, "
@@ -113,7 +118,7 @@ class SerialStream:
     def greet(self, patience_s: float) -> None:
         """Return once foreflex firmware answers, or say what seems to be there instead."""
         decoder, heard = Decoder(), b""
-        again_s = time.monotonic()
+        again_s = began_s = time.monotonic()
         give_up_s = again_s + patience_s
         while (now_s := time.monotonic()) < give_up_s:
             if now_s >= again_s:
@@ -123,12 +128,16 @@ class SerialStream:
             if any(frame[0] == DONE for frame in decoder.feed(data)):
                 return
             heard = (heard + data)[-4096:]
+            if BUSY in data:
+                give_up_s = min(give_up_s, began_s + BUSY_WAIT_S)
             if b"Traceback" in heard and b">>> " in heard:
                 break
             if b"foreflex dock" in heard:
                 raise DockFound(
                     f"{self.port}: this is a dock; choose a robot from `foreflex devices`"
                 )
+        if BUSY in heard:
+            raise _busy(self.port)
         raise LinkError(f"{self.port}: {_instead_of_a_robot(heard)}")
 
     def _lost(self) -> LinkError:
