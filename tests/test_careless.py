@@ -92,7 +92,7 @@ def test_special_files_stay_what_they_are(monkeypatch, tmp_path):
     os.mkfifo("pipe")
     assert "device or a pipe" in refusal(*RUN, "--save", "pipe")
     Path("link").symlink_to("w.json")
-    output("run", "dock", "--minutes", 0.02, "--save", "link")
+    output("run", "dock", "--minutes", 0.3, "--save", "link")
     assert Path("link").is_symlink() and foreflex.Weights.load("w.json").task == "dock"
     Path("w.json").chmod(0o444)
     assert "write-protected" in refusal(*RUN, "--save", "w.json")

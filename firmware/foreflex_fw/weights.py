@@ -36,7 +36,8 @@ class Weights:
 
     def load(self, layout: "list[list[Any]]", data: bytes) -> None:
         """Take all of `data`, or refuse and change nothing."""
-        if layout != self.layout() or len(data) != 4 * sum(count for _, count in layout):
+        fits = _roles(layout) == _roles(self.layout())
+        if not fits or len(data) != 4 * sum(count for _, count in layout):
             raise Refusal(
                 "the weights hold %s, but this run learns %s; "
                 "use the task, rule and settings that they were learned with"
@@ -45,10 +46,22 @@ class Weights:
         values = array("i", data)
         if any(abs(value) > WEIGHT_MAX for value in values):
             raise Refusal("a weight lies outside -4 to 4; correct it, or learn them again")
+        blocks = {role(name): block for name, block in self.blocks}
         at = 0
-        for _, block in self.blocks:
-            memoryview(block)[:] = memoryview(values)[at : at + len(block)]
-            at += len(block)
+        for name, count in layout:
+            memoryview(blocks[role(name)])[:] = memoryview(values)[at : at + count]
+            at += count
+
+
+def role(block: str) -> str:
+    """A block's name without that of a user's rule file, which may change: seek.mine.py.critic."""
+    wiring, _, rest = block.partition(".")
+    _, own, part = (rest + ".").partition(".py.")
+    return wiring + own + part if own else block
+
+
+def _roles(layout: "list[list[Any]]") -> "list[tuple[str, int]]":
+    return sorted([(role(name), count) for name, count in layout])
 
 
 def _listed(layout: "list[list[Any]]") -> str:

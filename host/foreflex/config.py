@@ -1,6 +1,6 @@
 """Settings as users give them: in a `--config` file, or as NAME=VALUE."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,8 +43,10 @@ def check_config(path: Path, parameters: Mapping[str, Parameter]) -> None:
             raise ForeflexError(f"{error}, or save under another name") from None
 
 
-def write_config(path: str | Path, settings: Mapping[str, object]) -> None:
-    """Put `settings` in a `--config` file. Its other settings, and its comments, stay."""
+def write_config(
+    path: str | Path, settings: Mapping[str, object], forget: Collection[str] = ()
+) -> None:
+    """Put `settings` in a `--config` file, and take `forget` out. The rest of it stays."""
     import tomlkit
 
     path = Path(path)
@@ -57,11 +59,35 @@ def write_config(path: str | Path, settings: Mapping[str, object]) -> None:
                 update(value, f"{prefix}{key}.")
             elif (name := (prefix + key).lower()) in left:
                 table[key] = left.pop(name)
+            elif name in forget:
+                del table[key]
 
     update(document, "")
     document.update(left)
     with replacing(path) as scratch:
         scratch.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def save_settings(robot: "Robot", place: str, names: Collection[str]) -> dict[str, tuple[Any, Any]]:
+    """Save the present values of `names`, to a file or to "robot". With no names, save all that
+    are off their defaults but a freeze, and drop saved ones that are back at their defaults.
+
+    Returns what each of these was saved as before and is now, with None for not saved.
+    """
+    now, known = robot.settings(), robot.parameters
+    if place == "robot":
+        before: Mapping[str, Any] = robot.stored_settings()
+    else:
+        before = read_config(place) if Path(place).exists() else {}
+    at_default = [name for name in now if now[name] == known[name].default]
+    forget = [] if names else [name for name in at_default if name in before]
+    names = names or [name for name in now if name not in (*at_default, "learn.frozen")]
+    kept = {name: now[name] for name in names}
+    if place == "robot":
+        robot.call("set", values=to_robot(kept, known), save=True, forget=forget)
+    else:
+        write_config(place, kept, forget)
+    return {name: (before.get(name), kept.get(name)) for name in sorted([*kept, *forget])}
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Holding Ctrl-C and SIGTERM back until the robot has stopped and its log is whole."""
+"""Holding Ctrl-C, SIGTERM and SIGHUP back until the robot has stopped and its log is whole."""
 
 import signal
 import threading
@@ -10,9 +10,16 @@ from contextlib import contextmanager
 PATIENCE_S = 10
 
 
+def ending_signals() -> list[signal.Signals]:
+    """Those that end a run as Ctrl-C does. Windows has no SIGHUP, and `nohup` ignores it."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    return [signal.SIGTERM, *heeded]
+
+
 @contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
-    """The event is set by either signal, and KeyboardInterrupt is raised on leaving.
+    """The event is set by any of them, and KeyboardInterrupt is raised on leaving.
 
     Asked again much later, it is raised at once: a user's rule may be stuck in one operation.
     """
@@ -25,7 +32,7 @@ def deferred_interrupt() -> Iterator[threading.Event]:
             raise KeyboardInterrupt
 
     on_main = threading.current_thread() is threading.main_thread()
-    caught = (signal.SIGINT, signal.SIGTERM) if on_main else ()
+    caught = (signal.SIGINT, *ending_signals()) if on_main else ()
     previous = {number: signal.signal(number, note) for number in caught}
     try:
         yield asked

@@ -1,15 +1,21 @@
 """Writing users' files so that nothing of theirs is lost."""
 
+import filecmp
 import os
 import secrets
+import shutil
 import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from foreflex_sim.errors import ForeflexError
 
 MARK = "Made by foreflex"  # in each page and picture, so that a later one may replace it
+REPLACED = "replaced"  # the folder, beside a file, that keeps its earlier contents
 # A file with one of these suffixes and another content would not open.
 FORMATS = {
     ".csv",
@@ -46,6 +52,17 @@ def check_new(path: Path) -> None:
         raise ForeflexError(f"{path}: already exists; choose another name")
 
 
+def as_place(given: str) -> str:
+    """A file's name as it is, or one of the two words that name none, in any letter case."""
+    return given.lower() if given.lower() in ("robot", "kept") else given
+
+
+def check_file(given: str | Path) -> None:
+    """Refuse a word that other commands would not read back as a file's name."""
+    if isinstance(given, str) and as_place(given) in ("robot", "kept"):
+        raise ForeflexError(f"{given}: only a file will do here; give a name with a suffix")
+
+
 def _problem(path: Path, suffixes: tuple[str, ...], header: bytes) -> str | None:
     if not path.parent.is_dir():
         return f"there is no folder {path.parent}; create it first"
@@ -78,16 +95,71 @@ def make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path, which takes the place of `path` once it has been written whole."""
+def replacing(path: Path, *, keep_old: bool = True) -> Iterator[Path]:
+    """A scratch path, which takes the place of `path` once it has been written whole.
+
+    A different file that was there is first copied into the folder REPLACED.
+    """
     target = Path(os.path.realpath(path))  # a link stays a link
     scratch = target.with_name(f".{secrets.token_hex(6)}{path.suffix[:8]}")
+    with _explained(path):
+        try:
+            yield scratch
+            if target.exists():
+                shutil.copymode(target, scratch)
+                if keep_old and target.stat().st_size and not filecmp.cmp(target, scratch, False):
+                    tell(f"The earlier {path} is kept as {_keep_copy(path)}.")
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def beside(path: Path, content: bytes) -> Path:
+    """Write a file, unless it is there already. If a different one is, take the next free name."""
+    make_folder(path.parent)
+    with _explained(path):
+        name = next(
+            name
+            for name in _numbered(path)
+            if _reserve(name) or (name.is_file() and name.read_bytes() == content)
+        )
+    with replacing(name) as scratch:
+        scratch.write_bytes(content)
+    return name
+
+
+def tell(line: str) -> None:
+    """Say what became of a file. A terminal that has closed must not stop a save."""
+    with suppress(OSError):
+        print(line, file=sys.stderr)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        yield scratch
-        scratch.replace(target)
+        yield
     except OSError as error:
         raise ForeflexError(
             f"{path}: {error.strerror}; free space or choose another path"
         ) from None
-    finally:
-        scratch.unlink(missing_ok=True)
+
+
+def _keep_copy(path: Path) -> Path:
+    make_folder(folder := path.parent / REPLACED)
+    name = f"{path.stem[:50]}-{datetime.now():%Y%m%d-%H%M%S}{path.suffix[:8]}"
+    kept = next(filter(_reserve, _numbered(folder / name)))
+    shutil.copy2(path, kept)
+    return kept
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    return (path.with_stem(path.stem + f"-{n}" * (n > 1)) for n in count(1))
+
+
+def _reserve(path: Path) -> bool:
+    """Create it in one step, so that of two programs only one gets the name."""
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True

@@ -37,6 +37,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     weights: Weights | None
     health: Health | None = None
     places: Places | None = None
+    saved: str | None = None  # where `save` put them: a file, "robot" or "robot, unfinished"
 
     def docked_within(self, seconds: float) -> float:
         """The share of attempts that docked in this time; 0 if there were none."""

@@ -9,6 +9,7 @@ import msgspec
 
 from foreflex.config import merged_settings
 from foreflex.connection import Connection, LinkError, Stream
+from foreflex.outputs import as_place
 from foreflex.weights import Weights
 from foreflex_fw.link.frames import PROTOCOL
 from foreflex_sim.errors import ForeflexError, unknown
@@ -130,8 +131,22 @@ class Robot:
         return self.set({"learn.frozen": frozen})
 
     def save_weights(self) -> None:
-        """Store the present weights on the robot, for its button and for `weights="robot"`."""
+        """Store the present weights on the robot, for its button and for `weights="robot"`.
+
+        It keeps those that they replace: see `stored_weights`.
+        """
         self.call("save_weights")
+
+    def stored_weights(self, back: int = 0, *, unfinished: bool = False) -> Weights | None:
+        """Those on the robot's flash `back` saves ago, or those of a run that was cut short."""
+        record = "unfinished" if unfinished else "weights"
+        fields, data = self.connection.call("stored", record=record, back=back)
+        return Weights.from_robot(fields["record"], data) if fields["record"] else None
+
+    def stored_settings(self, back: int = 0) -> dict[str, Value]:
+        """Those on the robot's flash `back` saves ago."""
+        record = self.call("stored", record="settings", back=back)["record"]
+        return _in_units(record["settings"]) if record else {}
 
     def prepare(
         self,
@@ -149,6 +164,7 @@ class Robot:
         `settings` overrule those in the file `config`. Both hold for this run alone.
         """
         settings = merged_settings(self, config, settings)
+        weights = as_place(weights) if isinstance(weights, str) else weights
         task, source = task.lower(), weights
         rules = self.identity["rules"]
         if task not in rules:

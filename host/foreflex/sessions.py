@@ -7,12 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from msgspec.structs import replace
+
+from foreflex.interrupts import deferred_interrupt
 from foreflex.logs.writer import new_log_path
+from foreflex.outputs import as_place
 from foreflex.ports import connect
 from foreflex.progress import count_down, progress_bar
 from foreflex.result import Result
 from foreflex.robot import Robot, StartingWeights
-from foreflex.running import Interrupted, Run, ticks_in
+from foreflex.running import Interrupted, Run, RunFailed, ticks_in
+from foreflex.saving import keep_learning
 from foreflex.setup import Setup
 from foreflex.simulation import simulate
 from foreflex.weights import check_save
@@ -98,12 +103,14 @@ def run(
 ) -> Result:
     """Run `task` from zero weights, or from `weights`, and score it.
 
-    `save` is a file for the learned weights, or "robot". `log` is a new file, True for a fresh
-    name under `runs/`, or False. `attend` may read and steer the run before it is waited for.
+    `save` is a file for the learned weights, or "robot"; a run that fails or learns nothing
+    replaces none that are there. `log` is a new file, True for a fresh name under `runs/`, or
+    False. `attend` may read and steer the run before it is waited for.
     `live` shows it on a page, in real time, and with `browser` opens that page.
     """
+    save = as_place(save) if isinstance(save, str) else save
     if save and save != "robot":
-        check_save(Path(save))
+        check_save(save)
         if not isinstance(log, bool) and Path(log).resolve() == Path(save).resolve():
             raise ForeflexError(f"{save}: named for both the log and the weights; give two names")
     with open_robot(seed, rule, **where) as robot, ExitStack() as stack:
@@ -123,23 +130,36 @@ def run(
             page.obey()
             if robot.status()["state"] != "idle":
                 raise ForeflexError("the run was stopped before it began")
-        with progress_bar(f"{setup.task} by {setup.rule}", total_s, "s", progress) as show:
-            running = robot.start(setup, minutes, log=path)
-            try:
+        try:
+            with progress_bar(f"{setup.task} by {setup.rule}", total_s, "s", progress) as show:
+                running = robot.start(setup, minutes, log=path)
                 if attend:
                     attend(running)
                 if page:
                     page.attend(running, show)
-                return running.wait(show)
-            except KeyboardInterrupt:
-                raise Interrupted(running.close()) from None
-            finally:
-                # Also after Ctrl-C or a fault: what was learned until then is not lost.
-                learned = running.close().weights
-                if learned and save == "robot":
-                    robot.save_weights()
-                elif learned and save:
-                    learned.save(save)
+                running.wait(show)
+        except BaseException as error:
+            if robot.run:
+                _conclude(robot.run, save, error)
+            raise
+        return _conclude(running, save, None)
+
+
+def _conclude(running: Run, save: str | Path | None, raised: BaseException | None) -> Result:
+    """Save what was learned, however the run ended. What was `raised` gets the result."""
+    with deferred_interrupt():
+        try:
+            running.close()
+        finally:  # a log that cannot be finished costs no weights
+            if save and running.result:
+                saved = keep_learning(running.robot, running.setup, running.result, save, raised)
+                running.result = replace(running.result, saved=saved)
+    result = running.close()
+    if isinstance(raised, KeyboardInterrupt):
+        raise Interrupted(result) from None
+    if isinstance(raised, RunFailed):
+        raised.result = result
+    return result
 
 
 def _page(robot: Robot, setup: Setup, browser: bool) -> "LivePage":

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from foreflex.outputs import check_target, replacing
+from foreflex.outputs import check_file, check_target, replacing, tell
 from foreflex_fw.kernels import WEIGHT_MAX, WEIGHT_ONE
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.files import Section, convert, read_text
@@ -55,11 +55,18 @@ class Weights(Section, frozen=True, kw_only=True):
         return convert(document, cls, path)
 
     def save(self, path: str | Path) -> None:
-        """Write them. Only another weights file is ever replaced."""
-        path = Path(path)
+        """Write them, and say so. Only another weights file is replaced, and a copy is kept."""
         check_save(path)
-        with replacing(path) as scratch:
-            scratch.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+        with replacing(Path(path)) as scratch:
+            scratch.write_bytes(self.as_file())
+        tell(f"Saved the weights of {self.label} to {path}.")
+
+    def as_file(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+    @property
+    def label(self) -> str:
+        return f"{self.task} by {self.rule} (crc32 {self.crc32})"
 
     @property
     def layout(self) -> list[tuple[str, int]]:
@@ -80,8 +87,9 @@ class Weights(Section, frozen=True, kw_only=True):
         return f"<Weights of {self.task} by {self.rule}: {blocks}; crc32 {self.crc32}>"
 
 
-def check_save(path: Path) -> None:
-    check_target(path)
+def check_save(place: str | Path) -> None:
+    check_file(place)
+    check_target(path := Path(place))
     if path.exists() and path.stat().st_size:
         try:
             Weights.load(path)

@@ -15,6 +15,7 @@ import sys
 import click
 
 from foreflex.cli import fleet, labs, learn, results, settings, study, watching
+from foreflex.interrupts import ending_signals
 from foreflex_sim.errors import ForeflexError
 
 UNWRITABLE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF
@@ -34,7 +35,8 @@ for module in (fleet, labs, learn, results, settings, study, watching):
 
 def main() -> None:
     _spare_the_processor()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in ending_signals():
+        signal.signal(number, signal.default_int_handler)
     sys.stderr = sys.stderr or io.StringIO()  # a launcher may have closed it
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot hold every name
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -9,11 +9,6 @@ from foreflex.cli.fleet import start_detached
 from foreflex.cli.printing import print_result
 
 
-def _place(given: str) -> str:
-    """Of weights: a file, or one of two words in any letter case."""
-    return given.lower() if given.lower() in ("robot", "kept") else given
-
-
 @click.command()
 @options.seed
 @options.arena
@@ -37,10 +32,13 @@ def demo(**given: Any) -> None:
 @options.settings
 @options.config
 @click.option(
-    "--weights", metavar="FILE|robot|kept", type=_place, help="Start from these, not from zero."
+    "--weights",
+    metavar="FILE|robot|kept",
+    type=options.place,
+    help="Start from these, not from zero.",
 )
 @click.option("--freeze", is_flag=True, help="Do not learn.")
-@click.option("--save", metavar="FILE|robot", type=_place, help="Keep the learned weights.")
+@click.option("--save", metavar="FILE|robot", type=options.place, help="Keep the learned weights.")
 @click.option("--log", type=options.FILE, help="A new MCAP file.  [default: under runs/]")
 @click.option("--no-log", is_flag=True, help="Write no log.")
 @click.option("--live", is_flag=True, help="Watch and tune it in the browser, in real time.")
@@ -68,7 +66,10 @@ def run(as_json: bool, detach: bool, log: str | None, no_log: bool, **given: Any
 @options.task
 @options.rule
 @click.option(
-    "--weights", metavar="FILE|robot", type=_place, help="The weights to test.  [default: zeros]"
+    "--weights",
+    metavar="FILE|robot",
+    type=options.place,
+    help="The weights to test.  [default: zeros]",
 )
 @click.option("--trials", type=int, default=50, metavar="N", help="[default: 50]")
 @options.seed

@@ -52,6 +52,12 @@ rule = click.option(
 )
 
 
+def place(given: str) -> str:
+    from foreflex.outputs import as_place
+
+    return as_place(given)
+
+
 def _rule_file(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
     if given and not given.lower().endswith(".py"):
         raise click.BadParameter("name a .py file; the built-in rules are always there.")

@@ -1,7 +1,5 @@
 """What is done with logs: `report`, `export` and `replay`."""
 
-from pathlib import Path
-
 import click
 
 from foreflex.cli import options
@@ -75,7 +73,7 @@ def replay(
     from foreflex.weights import check_save
 
     if save:
-        check_save(Path(save))
+        check_save(save)
     replayed = replay(log, rule, settings, progress=True)
     if save:
         replayed.weights.save(save)

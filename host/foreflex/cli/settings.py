@@ -55,6 +55,7 @@ def params(
 @click.option(
     "--save",
     metavar="FILE|robot",
+    type=options.place,
     help="Keep them on the robot, or in a --config file. Alone: all that are not at the default.",
 )
 @options.as_json
@@ -62,7 +63,7 @@ def set_(
     assignments: list[str], port: str | None, config: str | None, save: str | None, as_json: bool
 ) -> None:
     """Change a robot's settings, all between the same two ticks."""
-    from foreflex.config import check_config, merged_settings, parse_assignments, write_config
+    from foreflex.config import check_config, merged_settings, parse_assignments, save_settings
 
     if not (assignments or config or save):
         raise click.UsageError("Nothing to set; give NAME=VALUE, --config or --save.")
@@ -77,18 +78,22 @@ def set_(
         tick = robot.set(given)
         now = robot.settings()
         changed = {name: now[name] for name in given}
-        kept = changed or {n: v for n, v in now.items() if v != robot.parameters[n].default}
-        if save == "robot":
-            robot.set(kept, save=True)
-        elif save:
-            write_config(save, kept)
+        written = save_settings(robot, save, changed) if save else {}
     if as_json:
-        print_json({"settings": changed, "tick": tick if running else None, "saved": save})
+        report = {"settings": changed, "tick": tick if running else None, "saved": save}
+        print_json(report | {"written": {name: value for name, (_, value) in written.items()}})
         return
     for name, value in changed.items():
         click.echo(f"{name} = {_text(value)}" + (f", from tick {tick}" if running else ""))
     if save:
-        click.echo(f"Saved {'on the robot' if save == 'robot' else f'to {save}'}.")
+        where = "on the robot" if save == "robot" else f"to {save}"
+        click.echo(f"Saved {where}" + (":" if written else ": no setting is off its default."))
+    for name, (before, value) in written.items():
+        was = "" if before in (None, value) else f" (was {_text(before)})"
+        state = "is back at its default" if value is None else f"= {_text(value)}"
+        click.echo(f"  {name} {state}{was}")
+    if save and not changed and now["learn.frozen"]:
+        click.echo("The freeze was left out; to save it too, give learn.frozen=true.")
 
 
 @click.command()
@@ -100,11 +105,15 @@ def set_(
 @click.argument("file", required=False, type=options.FILE)
 @options.one_port
 @click.option(
-    "--save", type=click.Choice(["robot"]), help="After load or reset, replace the stored weights."
+    "--save",
+    type=click.Choice(["robot"], case_sensitive=False),
+    help="After load or reset, replace the stored weights.",
 )
 def weights(action: str, file: str | None, port: str | None, save: str | None) -> None:
     """Fetch, load, zero or freeze a robot's weights. Fetching and loading take a FILE."""
+    from foreflex.saving import stored_line
     from foreflex.weights import Weights
+    from foreflex_sim.rule_files import is_rule_file
 
     if bool(file) != (action in ("get", "load")):
         raise click.UsageError(f"`weights {action}` takes {'no' if file else 'a'} FILE.")
@@ -126,11 +135,15 @@ def weights(action: str, file: str | None, port: str | None, save: str | None) -
             return
         if file and not running:
             loaded = Weights.load(file)
-            robot.prepare(loaded.task, loaded.rule, weights=Path(file))
+            flashed = robot.identity["about"].get("own_rule", {}).get("name", loaded.rule)
+            rule = flashed if is_rule_file(loaded.rule) else loaded.rule  # it may have a new name
+            robot.prepare(loaded.task, rule, weights=Path(file))
         else:
             tick = robot.load_weights(file)
         if save:
+            replaced = robot.stored_weights()
             robot.save_weights()
+            click.echo(stored_line(robot.weights(), replaced), err=True)
     done = "Loaded" if file else "Reset"
     if running:
         click.echo(f"{done}, from tick {tick}.")

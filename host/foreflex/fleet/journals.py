@@ -2,20 +2,23 @@
 
 import csv
 import io
+import json
 import re
-from itertools import count, pairwise
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
-from foreflex.outputs import replacing
+from foreflex.outputs import REPLACED, beside
 from foreflex.ports import connect
 from foreflex.robot import Robot
 from foreflex.weights import Weights, check_save
 from foreflex_fw import journal
 from foreflex_fw.memory import JOURNALS
+from foreflex_fw.store import VERSIONS
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.settings import from_robot
 
@@ -57,6 +60,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
     docked: int
     flat_batteries: int
     weights_crc32: str
+    saved: str | None = None  # the robot's record that took them: "weights" or "unfinished"
     events_lost: int  # past the robot's room for them; `periods` still counts them
     events: list[Event]
     periods: list[Period]
@@ -82,6 +86,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
         return cls(
             **{name: fields[name] for name in _AS_STORED},
             settings={name: from_robot(v) for name, v in sorted(fields["settings"].items())},
+            saved=fields.get("saved"),
             robot_s=robot_s,
             bumps=bumps,
             contact_s=fields["contact_ticks"] / rate_hz,
@@ -98,9 +103,10 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
 
     def summary(self) -> str:
         docking = f", docked {self.docked} of {self.searches}" if self.searches else ""
+        saved = f"; stored {self.weights_crc32} as its {_RECORDS[self.saved]}" if self.saved else ""
         return (
             f"run {self.number}: {self.task} by {self.rule}, {self.robot_s:g} s ({self.ended}), "
-            f"{self.bumps} bumps, {self.distance_m:.1f} m{docking}"
+            f"{self.bumps} bumps, {self.distance_m:.1f} m{docking}{saved}"
         )
 
     def periods_csv(self) -> str:
@@ -110,6 +116,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
         return text.getvalue()
 
 
+_RECORDS = {"weights": "weights", "unfinished": "unfinished weights"}
 _AS_STORED = (
     *("number", "task", "rule", "seed", "firmware"),
     *("ended", "flat_batteries", "weights_crc32"),
@@ -129,48 +136,53 @@ def stored(robot: Robot) -> tuple[list[Journal], Weights | None]:
         fields, data = robot.connection.call("stored", record=f"journal{slot}")
         if fields["record"]:
             journals.append(Journal.from_robot(fields["record"], data))
-    fields, data = robot.connection.call("stored", record="weights")
-    weights = Weights.from_robot(fields["record"], data) if fields["record"] else None
-    return sorted(journals, key=lambda found: found.number), weights
+    return sorted(journals, key=lambda found: found.number), robot.stored_weights()
+
+
+def _set_aside(robot: Robot) -> Iterator[tuple[str, str, bytes]]:
+    """Folder, name and content of what saves replaced and failed runs learned, oldest first."""
+    present = robot.stored_settings()
+    for back in reversed(range(VERSIONS)):
+        if back and (settings := robot.stored_settings(back)) not in ({}, present):
+            text = "".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items())
+            yield REPLACED, "settings.toml", text.encode()
+        if back and (weights := robot.stored_weights(back)):
+            yield REPLACED, f"{weights.task}-{weights.crc32}.json", weights.as_file()
+        if weights := robot.stored_weights(back, unfinished=True):
+            yield "", f"unfinished-{weights.task}-{weights.crc32}.json", weights.as_file()
 
 
 def pull(
     port: str | None = None, out: str | Path = "runs", save: str | Path | None = None
 ) -> Pulled:
-    """Write a robot's journals into the folder `out`, and its stored weights there or to `save`."""
+    """Write a robot's journals into the folder `out`, and its stored weights there or to `save`.
+
+    Earlier weights and settings, and those of runs that were cut short, go to `out` as well.
+    """
     if save:
-        check_save(Path(save))
+        check_save(save)
     with connect(port) as robot:
         journals, weights = stored(robot)
+        aside = list(_set_aside(robot))
         name = robot.identity["name"] or robot.identity["about"].get("serial", "robot")
     if save and not weights:
         raise ForeflexError("the robot has no stored weights; run with --save robot first")
-    contents = {}
+    contents = []
     for found in journals:
-        stem = f"{name}-run{found.number}-{found.task}"
-        contents[f"{stem}.json"] = _as_json(found)
-        contents[f"{stem}.csv"] = found.periods_csv().encode()
+        stem = f"run{found.number}-{found.task}"
+        contents.append(
+            ("", f"{stem}.json", msgspec.json.format(msgspec.json.encode(found)) + b"\n")
+        )
+        contents.append(("", f"{stem}.csv", found.periods_csv().encode()))
+    contents += aside
     if weights and not save:
-        contents[f"{name}-weights-{weights.crc32}.json"] = _as_json(weights)
-    files = [_keep(Path(out, re.sub(r"[^\w.-]", "_", n)), data) for n, data in contents.items()]
+        contents.append(("", f"weights-{weights.crc32}.json", weights.as_file()))
+    files = [_keep(Path(out, folder), f"{name}-{file}", data) for folder, file, data in contents]
     if weights and save:
         weights.save(save)
         files.append(Path(save))
-    return Pulled(journals, weights, list(map(str, files)))
+    return Pulled(journals, weights, list(dict.fromkeys(map(str, files))))
 
 
-def _as_json(content: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(content)) + b"\n"
-
-
-def _keep(path: Path, content: bytes) -> Path:
-    """Write a file, unless it is there already. One that differs is never replaced."""
-    names = (path.with_stem(path.stem + f"-{n}" * (n > 1)) for n in count(1))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        free = next(name for name in names if not name.exists() or name.read_bytes() == content)
-    except OSError as error:
-        raise ForeflexError(f"{error.filename}: {error.strerror}; choose another --out") from None
-    with replacing(free) as scratch:
-        scratch.write_bytes(content)
-    return free
+def _keep(folder: Path, name: str, content: bytes) -> Path:
+    return beside(folder / re.sub(r"[^\w.-]", "_", name), content)

@@ -10,10 +10,12 @@ import msgspec
 
 from foreflex.fleet.devices import locate
 from foreflex.frames import encode
+from foreflex.outputs import as_place, tell
 from foreflex.ports import PortBusy, connect, connect_at
 from foreflex.progress import count_down
 from foreflex.robot import Preparation
 from foreflex.running import ticks_in
+from foreflex.saving import LEARNING_OFF
 from foreflex_fw.link.frames import STOP
 from foreflex_sim.errors import ForeflexError
 
@@ -37,9 +39,10 @@ def detach(
 ) -> Detached:
     """Count down, start a run as `run` would, and leave. `pull` later fetches its journal.
 
-    With `save="robot"` the robot stores what it has learned as it stops.
+    With `save="robot"` the robot stores what it has learned as it stops, and its journal
+    says where.
     """
-    if save not in (None, "robot"):
+    if save and as_place(str(save)) != "robot":
         raise ForeflexError(
             "a detached run can save only on the robot; give --save robot, "
             "and fetch the weights afterwards with `foreflex pull`"
@@ -47,6 +50,8 @@ def detach(
     with connect(port) as robot:
         setup = robot.prepare(task, rule, **preparation)
         ticks = ticks_in(minutes, setup.rate_hz)
+        if save and setup.settings["learn.frozen"]:
+            tell(f"{LEARNING_OFF} So this run will replace no stored weights.")
         count_down()
         try:
             robot.call("start", run=setup.run, ticks=ticks, attended=False, save=bool(save))

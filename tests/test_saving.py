@@ -1,0 +1,186 @@
+"""No save costs what was learned or written before, on disk or on the robot."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import foreflex
+from benchmarks.link_trials import virtual
+from commands import command, output, refusal
+from foreflex import Weights
+from foreflex.config import read_config
+
+SAMPLES = Path(__file__).with_name("samples")
+TRAINED = Weights.load(SAMPLES / "weights-format-1.json")
+FLAT = ("--set", "safety.low_battery_v=20")
+RULE = """
+from foreflex_fw.own import Reward
+
+class Rule(Reward):
+    def setup(self):
+        self.extra = self.weights("extra", 2)
+
+    def step(self, active, reward):
+        self.extra[0] += 0.125
+        assert self.extra[0] < {limit}
+        return 0
+"""
+
+
+@pytest.fixture(autouse=True)
+def trained(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("foreflex.progress.COUNTDOWN_S", 0)
+    TRAINED.save("dock.json")
+    Path("mine.py").write_text(RULE.format(limit=4.1))
+    Path("faulty.py").write_text(RULE.format(limit=0.3))
+
+
+def weights_in(folder):
+    return [Weights.load(path) for path in sorted(Path(folder).glob("*.json"))]
+
+
+def run(task, *words):
+    return command("run", task, "--minutes", 0.5, "--no-log", "--json", *words)
+
+
+@pytest.mark.parametrize("words", [FLAT, ("--freeze",)], ids=["flat battery", "frozen"])
+def test_a_run_that_learned_nothing_writes_nothing(words):
+    done = run("dock", *words, "--save", "dock.json")
+    assert weights_in(".") == [TRAINED] and json.loads(done.out)["saved"] is None
+    assert f"learned nothing, so dock.json keeps its weights of {TRAINED.label}" in done.err
+
+
+def test_failed_runs_keep_their_learning_beside_the_file():
+    crc32s = []
+    for limit, name in (0.3, "dock-unfinished.json"), (0.6, "dock-unfinished-2.json"):
+        Path("faulty.py").write_text(RULE.format(limit=limit))
+        done = run("avoid", "--rule", "faulty.py", "--save", "dock.json")
+        assert done.status == 1 and name in done.err and json.loads(done.out)["saved"] == name
+        crc32s.append(json.loads(done.out)["weights_crc32"])
+    assert {found.crc32 for found in weights_in(".")} == {TRAINED.crc32, *crc32s}
+    assert Weights.load("dock.json") == TRAINED
+
+
+@pytest.mark.parametrize(
+    ("start", "raised", "saved"),
+    [
+        (None, KeyboardInterrupt, "dock-unfinished.json"),
+        ("dock.json", KeyboardInterrupt, "dock.json"),
+        ("dock.json", ZeroDivisionError, "dock-unfinished.json"),
+    ],
+)
+def test_an_interrupted_run_replaces_only_what_it_went_on_from(start, raised, saved):
+    def attend(running):
+        running.advance(60)
+        raise raised
+
+    with pytest.raises(raised):
+        foreflex.run("dock", minutes=2, weights=start, save="dock.json", log=False, attend=attend)
+    assert Weights.load(saved) != TRAINED
+    assert TRAINED in weights_in("replaced" if saved == "dock.json" else ".")
+
+
+def test_whatever_is_replaced_is_kept_and_named():
+    learned = [TRAINED]
+    for seed in 1, 2, 2:
+        done = command("run", "avoid", "--minutes", 0.5, "--seed", seed, "--save", "dock.json")
+        learned.append(Weights.load("dock.json"))
+        assert f"Saved the weights of {learned[-1].label} to dock.json." in done.err
+        if learned[-1] != learned[-2]:
+            kept = done.err.partition(" is kept as ")[2].splitlines()[0].removesuffix(".")
+            assert Weights.load(kept) == learned[-2]
+    assert len(weights_in("replaced")) == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a terminal that can be closed")
+def test_a_closed_terminal_ends_a_run_as_sigterm_does():
+    ours, theirs = os.openpty()
+    words = "run dock --minutes 600 --runtime cpython --log a.mcap --save new.json"
+    with subprocess.Popen(
+        [sys.executable, "-m", "foreflex", *words.split()],
+        preexec_fn=lambda: (signal.signal(signal.SIGHUP, signal.SIG_DFL), os.login_tty(theirs)),
+    ) as process:
+        os.close(theirs)
+        log = Path("a.mcap")
+        while process.poll() is None and not (log.exists() and log.stat().st_size > 100_000):
+            time.sleep(0.05)
+        os.close(ours)
+    assert not (found := foreflex.load_log(log)).cut
+    assert found.result.weights == Weights.load("new.json")
+
+
+@pytest.mark.parametrize("words", ["pull --port x --save Robot", "replay a.mcap --save robot"])
+def test_the_word_robot_never_names_a_file(words):
+    assert "only a file will do" in refusal(*words.split())
+
+
+def test_a_renamed_rule_file_keeps_its_weights():
+    def learn(rule, **more):
+        return foreflex.run("avoid", rule, minutes=0.5, **more).weights
+
+    learned = learn("mine.py", save="mine.json", log=False)
+    learn("mine.py", weights="mine.json", log="a.mcap")
+    Path("mine.py").rename("z.pyramid.v2.py")
+    again = learn("z.pyramid.v2.py", weights="mine.json", freeze=True)
+    assert again.blocks["avoid.z.pyramid.v2.py.extra"] == learned.blocks["avoid.mine.py.extra"]
+    assert any(learned.data) and again.data != learned.data  # the blocks now sort differently
+    with pytest.raises(foreflex.ForeflexError, match="but this run learns"):
+        learn("sarsa", weights="mine.json")
+
+
+@pytest.fixture
+def port():
+    with virtual("--speed", "4", "--rule", "faulty.py") as port:
+        output("weights", "load", "dock.json", "--save", "Robot", "--port", port)
+        yield port
+
+
+def test_the_robot_keeps_its_weights_from_runs_that_fail_or_learn_nothing(port):
+    assert "learned nothing" in run("dock", *FLAT, "--save", "robot", "--port", port).err
+    failed = run("avoid", "--rule", "faulty.py", "--save", "robot", "--port", port)
+    assert json.loads(failed.out)["saved"] == "robot, unfinished"
+    output("weights", "freeze", "--port", port)
+    assert "Learning is off" in run("dock", "--detach", "--save", "robot", "--port", port).err
+    output("stop", "--port", port)
+    pulled = foreflex.pull(port)
+    assert pulled.weights == TRAINED and pulled.journals[0].saved is None
+    (unfinished,) = Path("runs").glob("*unfinished*")
+    assert Weights.load(unfinished).crc32 == json.loads(failed.out)["weights_crc32"]
+
+
+def test_what_a_save_on_the_robot_replaced_can_be_put_back(port):
+    done = command("weights", "reset", "--save", "robot", "--port", port)
+    assert f"replace those of {TRAINED.label}" in done.err
+    output("pull", "--save", "dock.json", "--port", port)
+    assert weights_in("replaced") == weights_in("runs/replaced") == [TRAINED]
+    (earlier,) = Path("runs/replaced").iterdir()
+    output("weights", "load", earlier, "--save", "robot", "--port", port)
+    assert foreflex.pull(port).weights == TRAINED
+
+
+def test_weights_of_a_renamed_rule_file_go_to_the_robot(port):
+    learned = foreflex.run("avoid", "mine.py", minutes=0.5, save="mine.json", log=False).weights
+    output("weights", "load", "mine.json", "--save", "robot", "--port", port)
+    assert foreflex.pull(port).weights.data == learned.data
+
+
+@pytest.mark.parametrize("place", ["Robot", "mine.toml"])
+def test_saving_all_settings_drops_the_stale_and_leaves_out_a_freeze(port, place):
+    output("set", "td.gamma=0.5", "td.lambda=0.25", "--save", place, "--port", port)
+    output("set", "td.gamma=0.9", "learn.frozen=true", "--port", port)
+    assert "td.gamma is back at its default (was 0.5)" in output(
+        "set", "--save", place, "--port", port
+    )
+    output("pull", "--port", port)
+    with foreflex.connect(port) as robot:
+        saved = robot.stored_settings() if place == "Robot" else read_config(place)
+    assert saved == {"td.lambda": 0.25} and not Path("Robot").exists()
+    (earlier,) = Path().glob("**/replaced/*.toml")
+    assert read_config(earlier) == {"td.gamma": 0.5, "td.lambda": 0.25}
