@@ -67,6 +67,21 @@ def throw(body, at_m, quaternion):
     body.world.engine.call("resetBasePositionAndOrientation", body.world.robot, at_m, quaternion)
 
 
+@pytest.mark.parametrize(
+    ("at_m", "quaternion", "ended"),
+    [((0, 0, 0.02), (1, 0, 0, 0), "tipped over"), ((3, 0, 0.016), (0, 0, 0, 1), "left the arena")],
+)
+def test_a_mishap_ends_the_run_and_is_named(tmp_path, at_m, quaternion, ended):
+    def attend(run):
+        run.advance(1)
+        throw(run.robot.simulator.body, at_m, quaternion)
+
+    with pytest.raises(foreflex.RunFailed, match=f"after 1.02 s: it {ended}; give") as failure:
+        foreflex.run("avoid", arena=ROOM, attend=attend, log=tmp_path / "a.mcap")
+    assert failure.value.result.ended == ended
+    assert foreflex.load_log(tmp_path / "a.mcap").result.ended == ended
+
+
 def test_a_mishap_ends_a_virtual_robot():
     class Unplugged:
         def read(self, wait_s):

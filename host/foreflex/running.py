@@ -20,6 +20,7 @@ from foreflex.tally import Tally
 from foreflex.telemetry import Columns, decode, joined, select, truth_columns
 from foreflex_fw.gate import IDLE, RUNNING
 from foreflex_sim import compiled
+from foreflex_sim.body import MISHAPS
 from foreflex_sim.errors import ForeflexError
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 MAX_MINUTES = 7 * 24 * 60
 BATCH_WALL_S = 0.3  # with the log's FLUSH_S, what a killed host can lose
 CURES = {
+    **MISHAPS,
     "host silent": "it did not hear from this computer for 0.4 s; check the link, or use --detach",
     "stale sensor": "a range sensor stopped answering; run `foreflex selftest`",
     "low battery": "its battery is low; charge or replace the cells",
@@ -142,13 +144,15 @@ class Run:
         if self.result:
             return self.result
         self.over = True
-        places = None
+        places, simulator = None, self.robot.simulator
         ticks, weights, ended = 0, None, "the connection was lost; check the cable"
         with suppress(LinkError), self.robot.connection.hushed():
             status = self.robot.status()
             if status["run"] == self.setup.run:
                 status = self.robot.call("stop")
                 ticks, ended = status["ticks"], status["state"]
+                if simulator and simulator.body.mishap:
+                    ended = simulator.body.mishap
                 if status["fault"]:
                     ended += f": {status['fault']}"
                 weights = self.robot.weights()
