@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from numpy.lib.stride_tricks import sliding_window_view
 
 import foreflex
-from benchmarks.table import Plan, Row, main
-from benchmarks.trials import docked, fewer, late_bumps, run, runs, traced
+from benchmarks.table import Plan, Row, Section, main, reported
+from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs, traced
 from foreflex.result import Result
 from foreflex.study import stats
 from foreflex_sim.arena import Arena, Box, Change, Dock
@@ -34,42 +34,46 @@ def avoid_run(rule: str, arena: str, seed: int) -> tuple[int, int, bool]:
 
 def avoid(plan: Plan) -> Iterator[Row]:
     for arena in HARD:
-        mine, base = (
-            np.array(plan.each(partial(avoid_run, rule, arena))).T for rule in ("ico", "reflex")
+        learned, fixed, reflex = (
+            np.array(plan.each(partial(avoid_run, rule, arena))).T
+            for rule in ("ico", "fixed", "reflex")
         )
-        less, target = fewer(mine[0], base[0]), 0.75 if arena == "posts" else 0.9
-        yield Row(f"`{arena}`: fewer bumps", f"{less:.0%}", f"{target:.0%}", less.value >= target)
-        cells = stats.ratio(mine[1], base[1])
-        yield Row(f"`{arena}`: cells", f"{cells:.0%}", "80%", cells.value >= 0.8)
-        trapped = f"{mine[2].sum()} of {len(plan.seeds)}"
-        yield Row(f"`{arena}`: seeds ever trapped", trapped, "under 5%", mine[2].mean() < 0.05)
+        target = 0.75 if arena == "posts" else 0.9
+        yield from _avoiding(f"`{arena}`, `ico`", learned, reflex, target)
+        yield from map(reported, _avoiding(f"`{arena}`, `fixed`", fixed, reflex, target))
 
 
-def rooms_run(rule: str, seed: int) -> tuple[int, int, int, int]:
+def _avoiding(what: str, mine: Any, reflex: Any, target: float) -> Iterator[Row]:
+    less, cells = fewer(mine[0], reflex[0]), stats.ratio(mine[1], reflex[1])
+    yield Row(f"{what}: fewer bumps", f"{less:.0%}", f"{target:.0%}", less.value >= target)
+    yield Row(f"{what}: cells", f"{cells:.0%}", "80%", cells.value >= 0.8)
+    trapped = f"{mine[2].sum()} of {len(mine[2])}"
+    yield Row(f"{what}: seeds ever trapped", trapped, "under 5%", mine[2].mean() < 0.05)
+
+
+def rooms_run(rule: str, mapping: bool, seed: int) -> tuple[int, int, int, int]:
     """In minutes 30 to 60: failures and attempts, then the same from the far room."""
-    result, ticks = traced("dock", rule, 60, seed, arena="two-rooms")
+    result, ticks = traced("dock", rule, 60, seed, {"places.enabled": mapping}, arena="two-rooms")
     late = [attempt for attempt in result.attempts if attempt.start_s >= 1800]
     far = [attempt for attempt in late if ticks["truth_x_m"][round(50 * attempt.start_s)] < 0]
     return sum(not a.docked for a in late), len(late), sum(not a.docked for a in far), len(far)
 
 
-def rooms(plan: Plan) -> Iterator[Row]:
-    """The target's two rules get three times the plan's seeds, as failures are rare."""
-    more = Plan(range(plan.seeds.start, plan.seeds.start + 3 * len(plan.seeds)), plan.jobs)
-    wired = []
-    for rule in "braitenberg", "wall-following", "actor-critic":
-        seeds = plan if rule == "wall-following" else more
-        counts = np.array(seeds.each(partial(rooms_run, rule))).T
-        rates = stats.ratio(counts[0], counts[1]), stats.ratio(counts[2], counts[3])
-        wired.append(rates)
-        for where, rate, base in zip(("all", "far-room"), rates, wired[0], strict=True):
-            what = f"`{rule}`: {where} attempts that fail"
-            if rule == "actor-critic":
-                yield Row(
-                    what, f"{rate:.1%}", f"{base.value / 2:.1%}", rate.value <= base.value / 2
-                )
-            else:
-                yield Row(what, f"{rate:.1%}")
+def rooms(mapping: bool, plan: Plan) -> Iterator[Row]:
+    """The learner's target is half of the failures of `braitenberg`, with the same aids."""
+    rates = {}
+    for rule in "braitenberg", "actor-critic", "constant", "wall-following":
+        counts = np.array(plan.each(partial(rooms_run, rule, mapping))).T
+        for where, (failed, tried) in ("all", counts[:2]), ("far-room", counts[2:]):
+            rates[rule, where] = rate = stats.ratio(failed, tried)
+            target = rates["braitenberg", where].value / 2
+            row = Row(
+                f"`{rule}`, {'with' if mapping else 'without'} the map: {where} attempts that fail",
+                f"{failed.sum()} of {tried.sum()}: {rate:.1%}",
+                f"{target:.1%}",
+                rate.value <= target,
+            )
+            yield row if rule == "actor-critic" else reported(row)
 
 
 def recovery_run(rule: str, change: dict[str, Any], seed: int) -> Result:
@@ -88,13 +92,23 @@ def recovery(plan: Plan) -> Iterator[Row]:
         "one motor at 60%": {"motor_left": 0.6},
     }
     for name, change in changes.items():
-        for rule in "actor-critic", "braitenberg":
+        for rule in "actor-critic", "constant", "braitenberg":
             share = docked(plan.each(partial(recovery_run, rule, change)), 30)
             what = f"{name}, `{rule}`: docked 5 min later"
-            learner = rule == "actor-critic"
-            yield Row(
-                what, f"{share:.1%}", "90%" * learner, share.value >= 0.9 if learner else None
-            )
+            row = Row(what, f"{share:.1%}", "90%", share.value >= 0.9)
+            yield row if rule == "actor-critic" else reported(row)
+
+
+def rewired_run(swapped: bool, seed: int) -> Result:
+    arena = replace(load_arena("random", seed), change=(Change(0, swap_receivers=swapped),))
+    return evaluated("constant", 3, seed, arena=arena, settings={"constant.action": 2})
+
+
+def rewired(plan: Plan) -> Iterator[Row]:
+    """The constant action that suits swapped receivers, if somebody knows to choose it."""
+    for wiring, swapped in ("swapped", True), ("not swapped", False):
+        share = docked(plan.each(partial(rewired_run, swapped)), 30)
+        yield Row(f"receivers {wiring}, `constant.action=2`: docked", f"{share:.1%}")
 
 
 def other_body(seed: int) -> Profile:
@@ -113,23 +127,28 @@ def other_body(seed: int) -> Profile:
     )
 
 
-def transfer_run(seed: int) -> tuple[Result, int, int]:
+def transfer_run(seeker: str, avoider: str, seed: int) -> tuple[Result, int, int]:
     body = other_body(seed)
-    docking = foreflex.evaluate(weights=run("dock", None, 5, seed).weights, seed=seed, robot=body)
-    weights = run("avoid", "ico", 5, seed).weights
-    learned = run("avoid", "ico", 5, seed, robot=body, weights=weights, freeze=True)
-    return (
-        docking,
-        len(learned.bumps_at_s),
-        len(run("avoid", "reflex", 5, seed, robot=body).bumps_at_s),
-    )
+    weights = run("dock", seeker, 5, seed).weights
+    docking = foreflex.evaluate("dock", seeker, weights=weights, seed=seed, robot=body)
+    weights = run("avoid", avoider, 5, seed).weights
+    avoiding = run("avoid", avoider, 5, seed, robot=body, weights=weights, freeze=True)
+    reflex = run("avoid", "reflex", 5, seed, robot=body)
+    return docking, len(avoiding.bumps_at_s), len(reflex.bumps_at_s)
 
 
 def transfer(plan: Plan) -> Iterator[Row]:
-    docking, bumps, reflex = zip(*plan.each(transfer_run), strict=True)
-    share, less = docked(docking, 30), fewer(bumps, reflex)
-    yield Row("frozen, on another body: docked", f"{share:.1%}", "90%", share.value >= 0.9)
-    yield Row("frozen, on another body: fewer bumps", f"{less:.1%}", "90%", less.value >= 0.9)
+    def rows(seeker: str, avoider: str) -> Iterator[Row]:
+        docking, bumps, reflex = zip(
+            *plan.each(partial(transfer_run, seeker, avoider)), strict=True
+        )
+        share, less = docked(docking, 30), fewer(bumps, reflex)
+        what = "frozen, on another body"
+        yield Row(f"{what}, `{seeker}`: docked", f"{share:.1%}", "90%", share.value >= 0.9)
+        yield Row(f"{what}, `{avoider}`: fewer bumps", f"{less:.1%}", "90%", less.value >= 0.9)
+
+    yield from rows("actor-critic", "ico")
+    yield from map(reported, rows("constant", "fixed"))
 
 
 def hexagon(seed: int) -> Arena:
@@ -182,5 +201,12 @@ def _bumps(result: Result, hour: int) -> float:
     return sum(at_s // 3600 == hour - 1 for at_s in result.bumps_at_s)
 
 
+SECTIONS: dict[str, Section] = {
+    "avoid": avoid,
+    "rooms": partial(rooms, True),
+    "rooms-no-map": partial(rooms, False),
+    **{f.__name__: f for f in (recovery, rewired, transfer, crooked, long_life)},
+}
+
 if __name__ == "__main__":
-    main(__doc__, {f.__name__: f for f in (avoid, rooms, recovery, transfer, crooked, long_life)})
+    main(__doc__, SECTIONS)

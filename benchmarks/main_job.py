@@ -1,13 +1,13 @@
 """The main job: default settings, noise on, from zero weights, in `--arena random`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from benchmarks import extremes, oracles, speed
-from benchmarks.table import Plan, Row, main
+from benchmarks.table import Plan, Row, main, reported
 from benchmarks.trials import (
     docked,
     driving_errors,
@@ -40,16 +40,21 @@ def avoid(plan: Plan) -> Iterator[Row]:
     yield Row("`reflex`, 5 min: bumps a minute", f"{rate:.1f}", "10 or more", rate.value >= 10)
 
     ico, drifts = zip(*plan.each(ico_run), strict=True)
-    bumps = float(np.median([len(result.bumps_at_s) for result in ico]))
-    yield Row("`ico`, 5 min: median bumps in all", f"{bumps:g}", "2 or fewer", bumps <= 2)
-    yield _seeds("`ico`: no bump in the last 2 min", [not late_bumps(r) for r in ico], 0.9)
     yield Row("`ico`: weight change while nothing is hit", f"{max(drifts):g}", "0", not max(drifts))
+    yield from _avoiding("ico", ico, reflex)
+    yield from map(reported, _avoiding("fixed", runs(plan, "avoid", "fixed", 5), reflex))
+
+
+def _avoiding(rule: str, lives: Sequence[Result], reflex: Sequence[Result]) -> Iterator[Row]:
+    bumps = float(np.median([len(result.bumps_at_s) for result in lives]))
+    yield Row(f"`{rule}`, 5 min: median bumps in all", f"{bumps:g}", "2 or fewer", bumps <= 2)
+    yield _seeds(f"`{rule}`: no bump in the last 2 min", [not late_bumps(r) for r in lives], 0.9)
     roams = [
         mine.distance_m >= base.distance_m
         and (mine.cells_last_2min or 0) >= 0.85 * (base.cells_last_2min or 0)
-        for mine, base in zip(ico, reflex, strict=True)
+        for mine, base in zip(lives, reflex, strict=True)
     ]
-    yield _seeds("`ico`: all of `reflex`'s distance, and 85% of its cells", roams, 0.9)
+    yield _seeds(f"`{rule}`: all of `reflex`'s distance, and 85% of its cells", roams, 0.9)
 
 
 def iso(plan: Plan) -> Iterator[Row]:
@@ -77,11 +82,18 @@ def frozen(plan: Plan) -> Iterator[Row]:
 
 
 def dock(plan: Plan) -> Iterator[Row]:
-    for rule in "actor-critic", "random", "braitenberg":
-        results = plan.each(partial(evaluated, rule, 3))
+    """In their 3 minutes the controls learn only to avoid, as every rule does underneath."""
+    for rule, minutes in (
+        ("actor-critic", 3),
+        ("constant", 3),
+        ("constant", 0),
+        ("braitenberg", 3),
+        ("random", 3),
+    ):
+        results = plan.each(partial(evaluated, rule, minutes))
         for within_s, target in (30, 0.95), (15, 0.85):
             share = docked(results, within_s)
-            what = f"`{rule}`, 3 min, then `evaluate`: docked in {within_s} s"
+            what = f"`{rule}`, {minutes} min, then `evaluate`: docked in {within_s} s"
             if rule == "actor-critic":
                 yield Row(what, f"{share:.1%}", f"{target:.0%}", share.value >= target)
             else:
@@ -91,6 +103,8 @@ def dock(plan: Plan) -> Iterator[Row]:
 def forage(plan: Plan) -> Iterator[Row]:
     lives, cells, gaps_s = zip(*plan.each(forage_run), strict=True)
     yield _seeds("`forage`, 30 min: no flat battery", [not r.flat_batteries for r in lives], 0.95)
+    wired = [not r.flat_batteries for r in runs(plan, "forage", "constant", 30)]
+    yield reported(_seeds("`forage` by `constant`, 30 min: no flat battery", wired, 0.95))
     what = "`forage`: shortest time between charges"
     yield Row(what, f"{min(gaps_s):.0f} s", "90 s", min(gaps_s) >= 90)
     share = stats.ratio(cells, [r.cells_last_2min or 0 for r in runs(plan, "avoid", "ico", 5)])
@@ -127,16 +141,21 @@ def driving(plan: Plan) -> Iterator[Row]:
 
 
 def xrp(plan: Plan) -> Iterator[Row]:
-    late = [
-        [late_bumps(r) for r in runs(plan, "avoid", rule, 5, robot="xrp")]
-        for rule in ("ico", "reflex")
-    ]
-    less = fewer(*late)
-    what = "`xrp`, `ico`, 5 min: fewer bumps than `reflex` in the last 2"
-    yield Row(what, f"{less:.0%}", "90%", less.value >= 0.9)
-    share = docked(plan.each(partial(evaluated, None, 5, robot="xrp")), 30)
-    what = "`xrp`, `actor-critic`, 5 min, then `evaluate`: docked in 30 s"
-    yield Row(what, f"{share:.1%}", "90%", share.value >= 0.9)
+    def avoiding(rule: str) -> Row:
+        lives = (runs(plan, "avoid", each, 5, robot="xrp") for each in (rule, "reflex"))
+        less = fewer(*([late_bumps(r) for r in group] for group in lives))
+        what = f"`xrp`, `{rule}`, 5 min: fewer bumps than `reflex` in the last 2"
+        return Row(what, f"{less:.0%}", "90%", less.value >= 0.9)
+
+    def docking(rule: str) -> Row:
+        share = docked(plan.each(partial(evaluated, rule, 5, robot="xrp")), 30)
+        what = f"`xrp`, `{rule}`, 5 min, then `evaluate`: docked in 30 s"
+        return Row(what, f"{share:.1%}", "90%", share.value >= 0.9)
+
+    yield avoiding("ico")
+    yield reported(avoiding("fixed"))
+    yield docking("actor-critic")
+    yield reported(docking("constant"))
 
 
 def _seeds(what: str, passed: list[bool], target: float) -> Row:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import foreflex
-from benchmarks.table import Plan, Row, Section, main
+from benchmarks.table import Plan, Row, Section, main, reported
 from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs
 from foreflex.result import Result
 from foreflex.study import stats
@@ -23,13 +23,16 @@ def iso3(plan: Plan) -> Iterator[Row]:
 
 def avoid(plan: Plan) -> Iterator[Row]:
     reflex = runs(plan, "avoid", "reflex", 10)
-    for rule in "actor-critic", "sarsa", "q":
+    for rule in "actor-critic", "sarsa", "q", "constant":
         lives = runs(plan, "avoid", rule, 10)
         less = fewer(*([late_bumps(r) for r in group] for group in (lives, reflex)))
         cells = stats.ratio(*([r.cells_last_2min or 0 for r in g] for g in (lives, reflex)))
         what = f"avoid, `{rule}`, last 2 of 10 min: "
-        yield Row(what + "fewer bumps than `reflex`", f"{less:.0%}", "80%", less.value >= 0.8)
-        yield Row(what + "cells, of `reflex`'s", f"{cells:.0%}", "80%", cells.value >= 0.8)
+        rows = (
+            Row(what + "fewer bumps than `reflex`", f"{less:.0%}", "80%", less.value >= 0.8),
+            Row(what + "cells, of `reflex`'s", f"{cells:.0%}", "80%", cells.value >= 0.8),
+        )
+        yield from map(reported, rows) if rule == "constant" else rows
 
 
 def docking(rule: str, minutes: float, target: float | None, sparse: bool = False) -> Section:

@@ -21,6 +21,11 @@ class Row:
     met: bool | None = None  # None for a figure that is only reported
 
 
+def reported(row: Row) -> Row:
+    """The same figure for a control, which has no target."""
+    return Row(row.what, row.measured)
+
+
 @dataclass(frozen=True)
 class Plan:
     seeds: range

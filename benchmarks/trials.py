@@ -1,7 +1,7 @@
 """Single simulated runs, as the learning benchmarks use them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -33,12 +33,17 @@ def runs(plan: Plan, task: str, rule: str | None, minutes: float, **more: Any) -
 
 
 def traced(
-    task: str, rule: str | None, minutes: float, seed: int, **where: Any
+    task: str,
+    rule: str | None,
+    minutes: float,
+    seed: int,
+    settings: Mapping[str, object] | None = None,
+    **where: Any,
 ) -> tuple[Result, Columns]:
     """A run, with every tick of it."""
     compile_kernels()
     with foreflex.simulate(seed=seed, **where) as robot:
-        running = robot.start(robot.prepare(task, rule, seed=seed), minutes)
+        running = robot.start(robot.prepare(task, rule, seed=seed, settings=settings), minutes)
         ticks = running.advance(60 * minutes + 1)
         return running.wait(), ticks
 
