@@ -1,5 +1,6 @@
 """foreflex as a guest in a process: threads, memory, standard output and the locale."""
 
+import json
 import os
 import subprocess
 import sys
@@ -23,6 +24,15 @@ def life(seed):
 with ThreadPoolExecutor(4) as pool:
     together = list(pool.map(life, range(8)))
 print(together[-2:] == [life(6), life(7)])
+"""
+ACCENTED_RULE = """
+from foreflex_fw.own import Reward
+
+class Rule(Reward):
+    "D'après Wörgötter: δ → 0."
+
+    def step(self, active, reward):
+        return len("é") - 1
 """
 
 
@@ -49,6 +59,16 @@ def test_dropped_simulations_and_environments_do_not_pile_up():
         assert clients() <= before + 1
 
 
+def test_a_closed_simulation_does_not_drive_the_next_ones_body():
+    with foreflex.simulate("empty") as closed:
+        pass
+    with foreflex.simulate("empty") as robot:
+        before = robot.simulator.body.world.attitude()
+        with pytest.raises(foreflex.ForeflexError, match="is closed"):
+            closed.start(closed.prepare("avoid"), 0.01).wait()
+        assert robot.simulator.body.world.attitude() == before
+
+
 @needs_micropython
 def test_a_dropped_simulation_ends_its_micropython():
     process = foreflex.simulate("empty", runtime="micropython").simulator.runtime.process
@@ -71,3 +91,13 @@ def test_a_closed_pipe_ends_a_command_quietly():
     done = python("-m", "foreflex", "lab", "maze", "--params", stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, "")
+
+
+def test_no_text_depends_on_the_locale(tmp_path):
+    (tmp_path / "rule.py").write_text(ACCENTED_RULE, "utf-8")
+    strict = "-X", "warn_default_encoding", "-W", "error::EncodingWarning"
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    words = "run dock --rule rule.py --minutes 0.02 --save weights.json --json"
+    done = python(*strict, "-m", "foreflex", *words.split(), cwd=tmp_path, env=os.environ | locale)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["ended"] == "finished"

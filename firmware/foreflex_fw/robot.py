@@ -225,7 +225,7 @@ class Robot:
     def _add_own_rule(self, folder: str) -> None:
         """Take in the user's rule, if one was flashed. A broken one spoils nothing else."""
         try:
-            file = open(folder + "/" + RULE_FILE)  # noqa: SIM115 (only this may fail silently)
+            file = open(folder + "/" + RULE_FILE, "rb")  # noqa: SIM115 (only this may fail quietly)
         except OSError:
             return
         about: dict[str, str] = {}

@@ -60,6 +60,7 @@ class Simulator:
         sent = self.serve()
         if sent or not self.running:
             return sent
+        self.body.world.engine.require_open()
         parts = []
         room = BATCH_BYTES
         for _ in range(math.ceil(min(BATCH_S * self.body.rate_hz, self.most_ticks) - 1e-6)):

@@ -22,7 +22,7 @@ def frame(seen: Body | Pose, robot_s: float) -> NDArray[np.uint8]:
         axes.locator_params(nbins=5)
         if isinstance(seen, Body):
             draw_arena(axes, seen.layout)
-            draw_robot(axes, seen.world.pose(), seen.profile.body.radius_m)
+            draw_robot(axes, seen.world.attitude()[0], seen.profile.body.radius_m)
         else:
             reach_m = np.ceil(max(abs(seen[0]), abs(seen[1])) + MARKER_M)
             axes.set(xlim=(-reach_m, reach_m), ylim=(-reach_m, reach_m), aspect="equal")
