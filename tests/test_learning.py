@@ -1,8 +1,10 @@
 """A few seeds of the main job's benchmark, and what a run promises."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ import foreflex
 from benchmarks import hard_worlds, main_job
 from benchmarks.table import Plan
 from benchmarks.trials import docked, evaluated, run, traced
+from commands import output
 from foreflex_fw.tasks.places import Places
 from foreflex_sim.arena import Arena, Dock
 from rigs import needs_micropython
@@ -23,7 +26,8 @@ PLAN = Plan(range(1, 4))
 )
 def test_targets_are_met(section):
     rows = list(main_job.SECTIONS[section](PLAN))
-    assert rows and [row for row in rows if not row.met] == []
+    assert any(row.met for row in rows)
+    assert [row for row in rows if row.target and not row.met] == []
 
 
 def test_docking_is_learned():
@@ -133,3 +137,15 @@ def test_the_demo_writes_one_self_contained_page(tmp_path):
     (page,) = (tmp_path / "runs").glob("*.html")
     text = page.read_text("utf-8")
     assert text.count("<svg") >= 7 and " src=" not in text
+    assert "fixed weights: " in text and text.count(">constant<") == 2  # in the legends
+
+
+def test_worksheet_3_shows_what_shaping_and_the_wiring_give(tmp_path, monkeypatch):
+    page = Path(__file__).parents[1] / "docs" / "worksheets" / "3-control.md"
+    monkeypatch.chdir(tmp_path)
+    lines = re.findall(r"(?m)^foreflex ((?:run|evaluate) .*)", page.read_text("utf-8"))
+    *_, shaped, sparse, constant = (
+        sum(a["docked"] and a["duration_s"] <= 15 for a in json.loads(printed)["attempts"])
+        for printed in (output(*line.split(), "--json") for line in lines)
+    )
+    assert min(shaped, constant) >= 15 and sparse <= 8

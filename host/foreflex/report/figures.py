@@ -86,7 +86,7 @@ def docking_times(results: Mapping[str, Result]) -> Figure:
         axes.step(
             times_s, [100 * result.docked_within(t) for t in times_s], where="post", label=label
         )
-    axes.set(xlim=(0, end_s), ylim=(0, 102))
+    axes.set(xlim=(0, end_s), ylim=(-2, 102))
     _legend_above(axes)
     return figure
 

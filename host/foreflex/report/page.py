@@ -118,7 +118,7 @@ def _path_panels(logs: draw.Logs) -> list[Panel]:
 
 def _place_panels(logs: draw.Logs) -> list[Panel]:
     mapped = {label: log for label, log in logs.items() if log.result.places}
-    caption = "The value that the robot learned for each place. Uphill leads to the dock."
+    caption = "The map that every rule shares, built in this run. Uphill leads to the dock."
     return [Panel("places", "Map of places", caption, draw.places(mapped))] if mapped else []
 
 
