@@ -80,7 +80,8 @@ def corner(seed: int) -> dict[str, Any]:
     """Every parameter at one end or the other."""
     dice = random.Random(seed)
     return {name: dice.choice(ends(param)) for name, param in PARAMS.items()} | {
-        "learn.frozen": False
+        "learn.frozen": False,
+        "constant.action": 0,  # a larger one may be no action of the task
     }
 
 
