@@ -175,6 +175,16 @@ def test_on_a_port_a_slow_agent_stops_the_robot_until_the_next_reset(port, tmp_p
     assert (tmp_path / "run-002.mcap").exists()
 
 
+def test_on_a_port_it_reconnects_after_closing_and_draws_the_odometry(port):
+    with ForeflexEnv("dock", port=port, settings=AT_ONCE, render_mode="rgb_array") as env:
+        env.close()
+        env.reset()
+        for _ in range(3):
+            env.step(1)
+        assert any(env.steering.odometry)
+        assert (env.render() == (0xE6, 0x9F, 0x00)).all(axis=2).any()
+
+
 def test_a_frame_shows_the_robot_where_it_is():
     def nose(picture):
         return np.argwhere((picture == (0xE6, 0x9F, 0x00)).all(axis=2)).mean(axis=0)

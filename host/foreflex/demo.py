@@ -49,7 +49,8 @@ def demo(
             return load_log(Path(folder, "run.mcap"))
 
     def docking(where: Arena, *rules: str) -> dict[str, Result]:
-        given, results = shared | {"arena": where}, {}
+        given: dict[str, Any] = shared | {"arena": where}
+        results = {}
         for rule in rules:
             learned = run("dock", rule, minutes=DOCK_MINUTES, log=False, **given).weights
             results[rule] = evaluate("dock", rule, weights=learned, trials=TRIALS, **given)
