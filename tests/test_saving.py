@@ -6,15 +6,19 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from mcap.reader import make_reader
 
 import foreflex
 from benchmarks.link_trials import virtual
 from commands import command, output, refusal
 from foreflex import Weights
 from foreflex.config import read_config
+from foreflex.logs.writer import new_log_path
+from foreflex.outputs import beside
 
 SAMPLES = Path(__file__).with_name("samples")
 TRAINED = Weights.load(SAMPLES / "weights-format-1.json")
@@ -131,6 +135,7 @@ def test_a_renamed_rule_file_keeps_its_weights():
     again = learn("z.pyramid.v2.py", weights="mine.json", freeze=True)
     assert again.blocks["avoid.z.pyramid.v2.py.extra"] == learned.blocks["avoid.mine.py.extra"]
     assert any(learned.data) and again.data != learned.data  # the blocks now sort differently
+    assert foreflex.replay("a.mcap", "z.pyramid.v2.py").identical
     with pytest.raises(foreflex.ForeflexError, match="but this run learns"):
         learn("sarsa", weights="mine.json")
 
@@ -184,3 +189,71 @@ def test_saving_all_settings_drops_the_stale_and_leaves_out_a_freeze(port, place
     assert saved == {"td.lambda": 0.25} and not Path("Robot").exists()
     (earlier,) = Path().glob("**/replaced/*.toml")
     assert read_config(earlier) == {"td.gamma": 0.5, "td.lambda": 0.25}
+
+
+@pytest.fixture
+def log():
+    return Path(foreflex.run("avoid", minutes=0.3, log="a.mcap").log)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time_s,stopwatch_bumps,notes\n12.5,1,hit chair\n",
+        "time_s,stopwatch_bumps\n12.5,1\n",
+        "time_s,run,tick,state,notes\n0,1,0,0,\n",
+        "time_s,tick\r\n0,0\r\n",  # a spreadsheet has saved it
+        "time_s,",
+    ],
+)
+def test_export_leaves_a_users_table_alone(log, text):
+    Path("a.csv").write_bytes(text.encode())
+    assert "did not make it" in refusal("export", log)
+    assert Path("a.csv").read_bytes() == text.encode()
+
+
+def test_an_export_that_was_edited_far_down_is_kept(log):
+    table = foreflex.export_csv(log, signals=["tick"]).path
+    table.write_bytes(edited := table.read_bytes() + b"my note\n")
+    foreflex.export_csv(log)
+    assert [path.read_bytes() for path in Path("replaced").iterdir()] == [edited]
+    foreflex.export_csv(foreflex.run("forage", minutes=0.01).log, table)
+    foreflex.export_csv(log)
+
+
+def test_each_overlay_has_its_own_name_and_the_same_again_leaves_no_copies(log):
+    for name in "b.mcap", "c.mcap":
+        Path(name).write_bytes(log.read_bytes())
+    pages = [foreflex.write_report([log, f"{other}.mcap"]) for other in "bcb"]
+    assert pages[0] == pages[2] != pages[1] and not Path("replaced").exists()
+
+
+def test_writers_at_the_same_moment_get_names_of_their_own():
+    assert len({new_log_path("dock", "q") for _ in range(50)}) == 50
+    contents = [b"%d" % number for number in range(20)]
+    with ThreadPoolExecutor(8) as pool:
+        paths = list(pool.map(lambda content: beside(Path("x.txt"), content), contents))
+    assert [path.read_bytes() for path in paths] == contents
+
+
+@pytest.mark.parametrize("harm", ["none", "cut", "cut in the summary", "damaged"])
+def test_a_mended_log_opens_in_other_tools_with_all_that_was_intact(log, harm):
+    whole = log.read_bytes()
+    at = len(whole) * 2 // 3
+    harmed = {
+        "none": whole,
+        "cut": whole[:at],
+        "cut in the summary": whole[:-20],
+        "damaged": whole[:at] + bytes(5000) + whole[at + 5000 :],
+    }[harm]
+    log.write_bytes(harmed)
+    assert output("mend", log) == "a-mended.mcap\n" and log.read_bytes() == harmed
+    before, after = foreflex.load_log(log), foreflex.load_log("a-mended.mcap")
+    with Path("a-mended.mcap").open("rb") as file:
+        reader = make_reader(file, validate_crcs=True)
+        ticks = [message.sequence for *_, message in reader.iter_messages()]
+        assert reader.get_summary().statistics.message_count == len(ticks) > 0
+    assert ticks == before["tick"].tolist() and after.setup == before.setup
+    assert after.cut == before.cut == (harm in ("cut", "damaged"))
+    assert foreflex.replay(after.path).first_difference_tick is None
+    assert "already exists" in refusal("mend", log)

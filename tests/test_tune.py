@@ -60,6 +60,18 @@ def test_the_same_search_by_command_resumes_from_its_folder(tuned, tmp_path):
     assert (tmp_path / "best.toml").read_text() == tuned.config.read_text()
 
 
+def test_a_second_search_leaves_edited_files_whole(tuned, tmp_path):
+    folder, first = Folder(tmp_path), replace(tuned, config=tmp_path / "tuned.toml")
+    first.write(folder)
+    assert replace(first, tried=first.tried[:2]).write(folder).config == first.config
+    assert [path.suffix for path in (tmp_path / "replaced").iterdir()] == [".toml"]
+    for name in "tuned.toml", "candidates.csv":
+        (tmp_path / name).write_text("# mine")
+    assert read_config(first.write(folder).config) == tuned.settings
+    (kept,) = tmp_path.glob("replaced/candidates-*.csv")
+    assert first.config.read_text() == kept.read_text() == "# mine"
+
+
 def test_a_winner_that_loses_on_fresh_seeds_is_not_written(tuned, tmp_path):
     lost = replace(tuned, difference=Estimate(0.1, -0.1, 0.3), config=tmp_path / "c.toml")
     lost.write(Folder(tmp_path))

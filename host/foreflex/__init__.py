@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from foreflex.labs.running import lab as lab
     from foreflex.live.attending import watch_live as watch_live
     from foreflex.logs.export import export_csv as export_csv
+    from foreflex.logs.mending import mend_log as mend_log
     from foreflex.logs.reader import Log as Log
     from foreflex.logs.reader import load_log as load_log
     from foreflex.logs.replay import replay as replay
@@ -58,6 +59,7 @@ _HOMES = {
     "lab": "foreflex.labs.running",
     "load_log": "foreflex.logs.reader",
     "matched_profile": "foreflex.fleet.matching",
+    "mend_log": "foreflex.logs.mending",
     "pull": "foreflex.fleet.journals",
     "replay": "foreflex.logs.replay",
     "run": "foreflex.sessions",

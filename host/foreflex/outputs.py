@@ -6,14 +6,16 @@ import secrets
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import IO
 
 from foreflex_sim.errors import ForeflexError
 
+Recognizer = Callable[[IO[bytes]], bool]
 MARK = "Made by foreflex"  # in each page and picture, so that a later one may replace it
 REPLACED = "replaced"  # the folder, beside a file, that keeps its earlier contents
 # A file with one of these suffixes and another content would not open.
@@ -32,13 +34,17 @@ FORMATS = {
 }
 
 
-def check_target(path: Path, *suffixes: str, header: bytes = b"") -> None:
+def _has_mark(file: IO[bytes]) -> bool:
+    return MARK.encode() in file.read()
+
+
+def check_target(path: Path, *suffixes: str, made_here: Recognizer = _has_mark) -> None:
     """Refuse, before any work, a path that cannot be written or holds someone else's file.
 
-    With `suffixes`, a file that is there must have one, and begin with `header` or hold the MARK.
+    With `suffixes`, a file that is there must have one, and be one that `made_here` knows.
     """
     try:
-        problem = _problem(path, suffixes, header)
+        problem = _problem(path, suffixes, made_here)
     except OSError as error:
         problem = f"{error.strerror}; choose another path"
     if problem:
@@ -63,7 +69,7 @@ def check_file(given: str | Path) -> None:
         raise ForeflexError(f"{given}: only a file will do here; give a name with a suffix")
 
 
-def _problem(path: Path, suffixes: tuple[str, ...], header: bytes) -> str | None:
+def _problem(path: Path, suffixes: tuple[str, ...], made_here: Recognizer) -> str | None:
     if not path.parent.is_dir():
         return f"there is no folder {path.parent}; create it first"
     if path.is_dir():
@@ -82,7 +88,7 @@ def _problem(path: Path, suffixes: tuple[str, ...], header: bytes) -> str | None
         return f"would be overwritten; choose a name ending in {suffixes[0]}"
     if suffixes and path.stat().st_size:
         with path.open("rb") as old:
-            if not (old.read(len(header)) == header if header else MARK.encode() in old.read()):
+            if not made_here(old):
                 return "exists, and this command did not make it; choose another name"
     return None
 

@@ -10,6 +10,7 @@ import msgspec
 
 from foreflex.outputs import check_file, check_target, replacing, tell
 from foreflex_fw.kernels import WEIGHT_MAX, WEIGHT_ONE
+from foreflex_fw.weights import role
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.files import Section, convert, read_text
 
@@ -71,6 +72,11 @@ class Weights(Section, frozen=True, kw_only=True):
     @property
     def layout(self) -> list[tuple[str, int]]:
         return [(name, len(self.blocks[name])) for name in sorted(self.blocks)]
+
+    @property
+    def by_role(self) -> dict[str, list[float]]:
+        """The blocks, under names that stay the same when a rule's file is renamed."""
+        return {role(name): block for name, block in self.blocks.items()}
 
     @property
     def data(self) -> bytes:

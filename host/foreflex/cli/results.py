@@ -1,4 +1,4 @@
-"""What is done with logs: `report`, `export` and `replay`."""
+"""What is done with logs: `report`, `export`, `mend` and `replay`."""
 
 import click
 
@@ -48,6 +48,19 @@ def export(log: str, csv: str | None, signals: list[str]) -> None:
     if exported.cut:
         _say_cut(log, exported.ticks)
     click.echo(exported.path)
+
+
+@click.command()
+@click.argument("log", type=options.FILE)
+@click.option("--out", type=options.FILE, help="A new MCAP file.  [default: beside the log]")
+def mend(log: str, out: str | None) -> None:
+    """Copy what is intact of a cut LOG, so that other MCAP tools open it."""
+    from foreflex.logs.mending import mend_log
+
+    mended = mend_log(log, out)
+    if mended.cut:
+        _say_cut(log, mended.ticks)
+    click.echo(mended.path)
 
 
 @click.command()

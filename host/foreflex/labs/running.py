@@ -65,7 +65,8 @@ def check_outputs(figure: str | Path | None, table: str | Path | None) -> None:
             raise ForeflexError(f"{figure}: no picture format; end it in .png, .pdf or .svg")
         check_target(Path(figure), *PICTURES)
     if table:
-        check_target(Path(table), ".csv", header=",".join(COLUMNS).encode())
+        header = ",".join(COLUMNS).encode() + b"\r\n"
+        check_target(Path(table), ".csv", made_here=lambda old: old.read(len(header)) == header)
 
 
 def lab_settings(name: str) -> dict[str, Parameter]:

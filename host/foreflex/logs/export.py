@@ -1,8 +1,11 @@
 """A log's ticks as CSV."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import orjson
@@ -10,6 +13,8 @@ import orjson
 from foreflex.logs.reader import LogFile
 from foreflex.outputs import check_target, replacing
 from foreflex.progress import progress_bar
+
+_LINE_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ def export_csv(
     source = LogFile(log)
     names = source.chosen(signals)
     path = Path(csv) if csv else source.path.with_suffix(".csv")
-    check_target(path, ".csv", header=b"time_s,")
+    check_target(path, ".csv", made_here=partial(_is_export, source.chosen(None)))
     ticks = 0
     with (
         replacing(path) as scratch,
@@ -45,6 +50,15 @@ def export_csv(
             ticks += len(batch)
             show(ticks)
     return Exported(path, ticks, source.result is None)
+
+
+def _is_export(signals: list[str], file: IO[bytes]) -> bool:
+    """Whether it begins as an export does: of some of these signals, or of all of another log's."""
+    header, row = (file.readline(_LINE_BYTES).decode("ascii", "replace") for _ in range(2))
+    first, *names = header.removesuffix("\n").split(",")
+    known = set(names) <= set(signals) or names[:3] == signals[:3]
+    numbers = re.fullmatch(rf"([-+.e\d]+(,[-+.e\d]+){{{len(names)}}}\n)?", row)
+    return bool(first == "time_s" and names and known and numbers)
 
 
 def _lines(rows: np.ndarray) -> bytes:

@@ -104,6 +104,20 @@ class LogFile:
 
     def batches(self) -> Iterator[np.ndarray]:
         """The intact ticks, some thousand at a time, as arrays with a field for each signal."""
+        return (rows["message"] for rows in self.records())
+
+    def notes(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """The name and fields of each intact metadata record."""
+        with self._opened() as file:
+            for opcode, length in container.scan(file):
+                if file.tell() > self._end:
+                    return
+                if opcode == Opcode.METADATA:
+                    note = container.read_metadata(file.read(length))
+                    yield note.name, note.metadata
+
+    def records(self) -> Iterator[np.ndarray]:
+        """As `batches`, but each message with its MCAP record's head."""
         parts: list[memoryview] = []
         waiting_bytes = total_bytes = 0
         for part in self._parts():
@@ -111,10 +125,10 @@ class LogFile:
             total_bytes += len(part)
             waiting_bytes += len(part)
             if waiting_bytes >= BATCH_BYTES:
-                yield np.frombuffer(b"".join(parts), self._record)["message"]
+                yield np.frombuffer(b"".join(parts), self._record)
                 parts, waiting_bytes = [], 0
         if waiting_bytes:
-            yield np.frombuffer(b"".join(parts), self._record)["message"]
+            yield np.frombuffer(b"".join(parts), self._record)
         if result := self.result:
             logged = round(result.robot_s * self.setup.rate_hz) - result.frames_dropped
             if total_bytes < logged * self._record.itemsize:

@@ -19,6 +19,7 @@ from foreflex.weights import Weights
 from foreflex_fw.brain import HEALTH
 from foreflex_fw.robot import MAX_TICKS
 from foreflex_fw.senses import RAW
+from foreflex_fw.weights import role
 from foreflex_sim import compiled
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.image import firmware_hash
@@ -119,15 +120,19 @@ def _prepare(
     return setup
 
 
-def _learner(setup: Setup) -> tuple[str, object]:
-    """A rule's name and, if it is a user's file, which version of it."""
-    return setup.rule, is_rule_file(setup.rule) and setup.robot.get("own_rule", {}).get("hash")
+def _learner(setup: Setup) -> object:
+    """A built-in rule's name, or the hash of a user's file, whatever that is now called."""
+    return setup.robot.get("own_rule", {}).get("hash") if is_rule_file(setup.rule) else setup.rule
 
 
 def _load_fitting(robot: Robot, weights: Weights) -> None:
     """Another learner takes the blocks that it shares with the recorded one."""
-    own = robot.weights()
-    shared = {name: weights.blocks[name] for name, _ in set(own.layout) & set(weights.layout)}
+    own, recorded = robot.weights(), weights.by_role
+    shared = {
+        name: recorded[role(name)]
+        for name, count in own.layout
+        if len(recorded.get(role(name), ())) == count
+    }
     robot.load_weights(msgspec.structs.replace(own, blocks=own.blocks | shared))
 
 

@@ -62,7 +62,7 @@ class Replay:
             found.append("the log was cut short, so its final weights cannot be checked")
         elif self.log_weights is None:
             found.append("the robot was lost before its final weights could be fetched")
-        elif not first and self.log_weights.blocks != self.weights.blocks:
+        elif not first and self.log_weights.by_role != self.weights.by_role:
             found.append("the final weights differ")
         return found
 

@@ -1,15 +1,15 @@
 """Writing a log. Ticks are messages; the set-up, each change and the result are metadata."""
 
 import platform
+import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from mcap.records import Channel, Schema
 
 from foreflex.logs import container, schema
 from foreflex.result import Result
-from foreflex.setup import Setup
+from foreflex.setup import Setup, Signal
 from foreflex.telemetry import Columns
 from foreflex_sim.errors import ForeflexError
 
@@ -27,10 +27,21 @@ CHUNK_TICKS = 250  # the most that one damaged byte, or a cut, takes with it
 
 
 def new_log_path(task: str, rule: str, suffix: str = ".mcap") -> Path:
-    """A name that no file has yet."""
-    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{task}-{Path(rule).stem}"
-    paths = (FOLDER / f"{stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
-    return next(path for path in paths if not path.exists())
+    """A name of its own. Its random part tells apart programs that start in the same second."""
+    when = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+    return FOLDER / f"{when}-{Path(task).stem}-{Path(rule).stem}{suffix}"
+
+
+def open_container(file: IO[bytes], signals: Sequence[Signal]) -> container.Writer:
+    units = {signal.name: signal.unit for signal in signals if signal.unit}
+    kind = Schema(container.ID, schema.descriptor(signals), "protobuf", schema.MESSAGE)
+    channel = Channel(container.ID, schema.TOPIC, "protobuf", units, container.ID)
+    return container.Writer(file, f"foreflex {version('foreflex')}", kind, channel)
+
+
+def add_records(writer: container.Writer, rows: np.ndarray) -> None:
+    for at in range(0, len(rows), CHUNK_TICKS):
+        writer.add_chunk(rows[at : at + CHUNK_TICKS])
 
 
 class LogWriter:
@@ -46,9 +57,6 @@ class LogWriter:
         self.rate_hz = setup.rate_hz
         self.waiting: list[bytes] = []
         self.flushed_s = time.monotonic()
-        units = {signal.name: signal.unit for signal in self.signals if signal.unit}
-        kind = Schema(container.ID, schema.descriptor(self.signals), "protobuf", schema.MESSAGE)
-        channel = Channel(container.ID, schema.TOPIC, "protobuf", units, container.ID)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self.file = path.open("xb")
@@ -56,8 +64,7 @@ class LogWriter:
             raise ForeflexError(f"{path}: {error.strerror}; log elsewhere") from None
         try:
             with self._errors():
-                library = f"foreflex {version('foreflex')}"
-                self.writer = container.Writer(self.file, library, kind, channel)
+                self.writer = open_container(self.file, self.signals)
                 self._note("setup", setup, format=str(schema.FORMAT))
                 self._note("versions", _versions(setup.arena is not None))
         except ForeflexError:
@@ -99,8 +106,7 @@ class LogWriter:
     def _flush(self) -> None:
         rows = np.frombuffer(bytearray().join(self.waiting), self.blank.dtype)
         self.waiting = []
-        for at in range(0, len(rows), CHUNK_TICKS):
-            self.writer.add_chunk(rows[at : at + CHUNK_TICKS])
+        add_records(self.writer, rows)
         self.flushed_s = time.monotonic()
 
     def _note(self, name: str, content: object, **more: str) -> None:

@@ -1,5 +1,6 @@
 """The report on one log, or on several together."""
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -54,7 +55,8 @@ def write_report(
     """
     loaded = load_for_report([logs] if isinstance(logs, Source) else logs, signals)
     first, alone = loaded[0], len(loaded) == 1
-    stem = first.path.stem + ("" if alone else "-overlay")
+    which = zlib.crc32(b"\0".join(bytes(log.path.resolve()) for log in loaded))
+    stem = first.path.stem + ("" if alone else f"-{which:08x}-overlay")
     path = Path(out) if out else first.path.with_name(stem + ".html")
     check_target(path, ".html", ".htm")
     labelled = dict(zip(_labels(loaded), loaded, strict=True))

@@ -17,6 +17,7 @@ from foreflex.arrays import Floats
 from foreflex.outputs import MARK, check_target, replacing
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # one figure, one content
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
 BLUE, RED, GREEN, ORANGE = COLOURS[:4]
 GREY = "#8a8f98"
@@ -76,8 +77,9 @@ def with_margins(figure: Figure, *margins_in: float) -> Figure:
 def save_picture(figure: Figure, path: Path, **options: Any) -> None:
     """As PNG, PDF or SVG, by the suffix. Only a picture of our own is ever replaced."""
     check_target(path, path.suffix.lower())
+    metadata = {"Creator": MARK, **UNDATED.get(path.suffix.lower()[1:], {})}
     with replacing(path) as scratch:
-        figure.savefig(scratch, metadata={"Creator": MARK}, **options)
+        figure.savefig(scratch, metadata=metadata, **options)
 
 
 def as_svg(figure: Figure) -> str:

@@ -1,6 +1,7 @@
 """A study's folder. Each finished run is kept in it, so an interrupted study resumes."""
 
 import csv
+import hashlib
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,10 +19,11 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.finished = path / FINISHED
+        self.written = self.finished / "written"  # the hash of each result file, to tell edits by
         try:
             if path.exists() and not self.finished.is_dir() and any(path.iterdir()):
                 raise ForeflexError(f"{path}: holds other files; name a new or empty folder")
-            self.finished.mkdir(parents=True, exist_ok=True)
+            self.written.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise ForeflexError(f"{path}: {error.strerror}; name another folder") from None
 
@@ -34,11 +36,17 @@ class Folder:
             return None
 
     def keep(self, job: Job, outcome: Outcome) -> None:
-        self.write(f"{FINISHED}/{job.key}.json", msgspec.json.encode(outcome))
+        _put(self.finished / f"{job.key}.json", msgspec.json.encode(outcome))
 
-    def write(self, name: str, content: bytes) -> None:
-        with replacing(self.path / name) as scratch:
-            scratch.write_bytes(content)
+    def edited(self, name: str) -> bool:
+        """Whether there is such a file, and it is not as a study left it."""
+        path, note = self.path / name, self.written / name
+        return path.is_file() and not (note.exists() and note.read_bytes() == _hash(path))
+
+    def write(self, name: str, content: bytes, *, keep_old: bool = False) -> None:
+        """A copy is always kept of a file that was edited."""
+        _put(self.path / name, content, keep_old or self.edited(name))
+        _put(self.written / name, _hash(self.path / name))
 
     def write_csv(self, name: str, rows: Sequence[Mapping[str, object]]) -> None:
         text = io.StringIO()
@@ -46,6 +54,15 @@ class Folder:
         writer.writerow(rows[0])
         writer.writerows([_inert(cell) for cell in row.values()] for row in rows)
         self.write(name, text.getvalue().encode())
+
+
+def _put(path: Path, content: bytes, keep_old: bool = False) -> None:
+    with replacing(path, keep_old=keep_old) as scratch:
+        scratch.write_bytes(content)
+
+
+def _hash(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).hexdigest().encode()
 
 
 def _inert(cell: object) -> object:

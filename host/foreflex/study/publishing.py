@@ -14,12 +14,11 @@ from foreflex.study.measures import CURVES
 
 Row = Mapping[str, object]
 # So that equal results are equal files.
-UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def publish(comparison: Comparison, design: Design, folder: Folder) -> None:
     from foreflex.report.html import write_page
-    from foreflex.report.style import styled
+    from foreflex.report.style import UNDATED, styled
     from foreflex.study.plots import panels
 
     for name, rows in ("summary", _summary), ("curves", _curves), ("runs", _runs):

@@ -1,17 +1,18 @@
 """What a search came to, and the `--config` file that it leaves."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from foreflex.outputs import replacing
+from foreflex.outputs import beside
 from foreflex.study.comparison import plain
 from foreflex.study.folder import Folder
 from foreflex.study.scores import MEANINGS
 from foreflex.study.stats import Estimate
 from foreflex_sim.settings import Value
 
+CONFIG = "tuned.toml"
 TELLING_SEEDS = 6  # with fewer, a coin would win them all more than once in 40
 VERDICTS = {
     "better": "The winner is better than the defaults.",
@@ -78,7 +79,8 @@ class Tuned:
             "ran": self.ran,
         }
 
-    def write(self, folder: Folder) -> None:
+    def write(self, folder: Folder) -> "Tuned":
+        """Returns itself with the `config` that was written: never over a file of the user's."""
         folder.write_csv(
             "candidates.csv",
             [{"cost": round(cost, 6), **self.start, **changes} for changes, cost in self.tried],
@@ -91,5 +93,8 @@ class Tuned:
                 else ""
             )
             lines.append(f"{name} = {json.dumps(value)}{was}")
-        with replacing(self.config) as scratch:
-            scratch.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        content = ("\n".join(lines) + "\n").encode()
+        if self.config != folder.path / CONFIG or folder.edited(CONFIG):
+            return replace(self, config=beside(self.config, content))
+        folder.write(CONFIG, content, keep_old=True)
+        return self

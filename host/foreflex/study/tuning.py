@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from foreflex.arrays import Floats
 from foreflex.extras import require
 from foreflex.logs.writer import FOLDER
-from foreflex.outputs import check_new
+from foreflex.outputs import check_file, check_new
 from foreflex.progress import progress_bar
 from foreflex.study import stats
 from foreflex.study.bodies import varied
@@ -22,7 +22,7 @@ from foreflex.study.jobs import Job, check_size, digest
 from foreflex.study.pool import Pool, workers
 from foreflex.study.scores import cost
 from foreflex.study.space import Axis, Span, axes
-from foreflex.study.tuned import Tuned
+from foreflex.study.tuned import CONFIG, Tuned
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.profile import Profile
 from foreflex_sim.settings import Value
@@ -76,6 +76,7 @@ def tune(
     if not 0 <= body_spread <= 0.5:
         raise ForeflexError(f"bodies cannot spread by {body_spread:g}; give 0 to 0.5")
     if save:
+        check_file(save)
         check_new(Path(save))
 
     def lives(changes: Settings, numbers: range) -> list[Job]:
@@ -119,11 +120,10 @@ def tune(
         winner_cost=stats.mean(after),
         difference=stats.mean(after - before),
         folder=folder.path,
-        config=Path(save) if save else folder.path / "tuned.toml",
+        config=Path(save) if save else folder.path / CONFIG,
         ran=pool.ran,
     )
-    tuned.write(folder)
-    return tuned
+    return tuned.write(folder)
 
 
 def _search(
