@@ -3,11 +3,30 @@
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
-from benchmarks.link_trials import started
+import foreflex
+from benchmarks.link_trials import started, virtual
+from commands import output
+from foreflex.ports import PortBusy
+
+
+@pytest.mark.parametrize("options", [(), ("--socket",)])
+def test_only_a_stop_reaches_a_virtual_robot_that_has_a_host(options):
+    def intrude():
+        with pytest.raises(PortBusy, match="another program"):
+            foreflex.connect(port)
+        assert not run.over
+        return output("stop", "--port", port)
+
+    with virtual(*options) as port, foreflex.connect(port) as robot, ThreadPoolExecutor() as pool:
+        run = robot.start(robot.prepare("avoid"), 0.3)
+        said = pool.submit(intrude)
+        result = run.wait()
+    assert "told to stop" in said.result() and result.ended == "stopped" and result.weights
 
 
 @pytest.mark.parametrize(

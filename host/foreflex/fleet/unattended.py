@@ -11,7 +11,7 @@ import msgspec
 from foreflex.fleet.devices import locate
 from foreflex.frames import encode
 from foreflex.outputs import as_place, tell
-from foreflex.ports import PortBusy, connect, connect_at
+from foreflex.ports import PortBusy, connect, connect_at, open_serial
 from foreflex.progress import count_down
 from foreflex.robot import Preparation
 from foreflex.running import ticks_in
@@ -81,12 +81,16 @@ def stop(port: str | None = None) -> bool:
 
 def _shout_stop(port: str) -> bool:
     """Write STOP without taking the port, so that a run's own host keeps its log and weights."""
+    shout = 3 * encode(STOP, 0)
+    if port.startswith("socket://"):
+        with suppress(OSError, ForeflexError), open_serial(port, 0) as line:
+            return bool(line.write(shout))
     if sys.platform == "win32" or not Path(port).is_char_device():
         return False
     try:
         handle = os.open(port, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
-            return os.isatty(handle) and os.write(handle, 3 * encode(STOP, 0)) > 0
+            return os.isatty(handle) and os.write(handle, shout) > 0
         finally:
             os.close(handle)
     except OSError:
