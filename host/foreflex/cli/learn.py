@@ -46,7 +46,7 @@ def demo(**given: Any) -> None:
 @click.option("--detach", is_flag=True, help="Start the robot on --port, and leave it to run.")
 @options.as_json
 def run(as_json: bool, detach: bool, log: str | None, no_log: bool, **given: Any) -> None:
-    """Run TASK (avoid, dock or forage), simulated unless --port is given."""
+    """Run TASK, such as avoid, dock or forage, simulated unless --port is given."""
     from foreflex.running import Interrupted, RunFailed
     from foreflex.sessions import run
 

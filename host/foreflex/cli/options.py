@@ -33,9 +33,14 @@ def complete_rule(context: click.Context, option: click.Parameter, typed: str) -
     return sorted({rule for entry in tasks for rule in entry.rules if rule.startswith(typed)})
 
 
-task = click.argument(
-    "task", metavar="TASK", type=click.Choice(["avoid", "dock", "forage"], case_sensitive=False)
-)
+def complete_task(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    from foreflex_fw.catalog import TASKS
+
+    return [name for name in TASKS if name.startswith(typed.lower())]
+
+
+# The robot knows its tasks, and refuses any other by listing them.
+task = click.argument("task", type=str.lower, shell_complete=complete_task)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object only.")
 seed = click.option(
     "--seed",
