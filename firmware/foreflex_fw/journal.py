@@ -5,7 +5,7 @@ rows run out, only every second one is noted, then every fourth, and so on. As R
 new row lands on one that the coarser spacing no longer needs, so nothing is ever moved.
 """
 
-from foreflex_fw.board import BATTERY, BUMPER_LEFT, BUMPER_RIGHT, DOCK
+from foreflex_fw.board import BATTERY, BUMPER_LEFT, BUMPER_RIGHT, DOCK, RANGE_INVALID
 from foreflex_fw.brain import Brain
 from foreflex_fw.kernels.noticing import notice
 from foreflex_fw.portable import Any, Ints, zeros
@@ -54,12 +54,17 @@ class Journal:
         self.period_s = 1
         self.next_second = brain.rate_hz - 1
         self.touched_at = -brain.rate_hz
+        # A bit for each range sensor: it has given no valid reading yet; it has given an invalid.
+        self.unproven = (1 << len(brain.senses.ranges_mm)) - 1
+        self.distrusted = 0
 
     def step(self, tick: int) -> None:
         """After each tick that was driven."""
         path_um, moved_um, bumpers, mode, last_mode = self.watched  # one look-up, not five
         if notice(path_um, moved_um, bumpers, mode, last_mode):
             self._look_closer(tick)
+        if self.unproven:
+            self._check_ranges()
         if tick == self.next_second:
             self._end_second(tick)
 
@@ -86,6 +91,7 @@ class Journal:
             "totals": list(self.totals),
             "contact_ticks": self.contact_ticks,
             "flat_batteries": self.flat_batteries,
+            "invalid_range_bits": self.unproven & self.distrusted,
             "rows": rows,
             "period_s": self.period_s,
             "events": self.events,
@@ -102,6 +108,14 @@ class Journal:
             self._touch(tick)
         if self.mode[0] != self.last_mode[0]:
             self._change_mode(tick)
+
+    def _check_ranges(self) -> None:
+        ranges_mm = self.brain.senses.ranges_mm
+        for sensor in range(len(ranges_mm)):
+            if ranges_mm[sensor] >= 0:
+                self.unproven &= ~(1 << sensor)
+            elif ranges_mm[sensor] == RANGE_INVALID:
+                self.distrusted |= 1 << sensor
 
     def _touch(self, tick: int) -> None:
         self.contact_ticks += 1

@@ -114,4 +114,9 @@ def _strung(results: list[Result]) -> Result:
         attempts=attempts,
         frames_dropped=sum(result.frames_dropped for result in results),
         log=results[0].log,
+        invalid_sensors=tuple(
+            name
+            for name in results[0].invalid_sensors
+            if all(name in result.invalid_sensors for result in results)
+        ),
     )

@@ -7,6 +7,10 @@ from foreflex.weights import Weights
 from foreflex_sim.scoring import Attempt
 
 
+def only_invalid(sensors: tuple[str, ...]) -> str:
+    return f"only invalid readings from {', '.join(sensors)}; run `foreflex selftest`"
+
+
 class Health(msgspec.Struct, frozen=True):
     """How the firmware fared on a chip."""
 
@@ -37,6 +41,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     weights: Weights | None
     health: Health | None = None
     places: Places | None = None
+    invalid_sensors: tuple[str, ...] = ()  # the signals of those that gave only invalid readings
     saved: str | None = None  # where `save` put them: a file, "robot" or "robot, unfinished"
 
     def docked_within(self, seconds: float) -> float:
@@ -50,8 +55,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         lines = {
             "time": f"{self.robot_s:g} s" + (f", in {self.wall_s:.1f} s" if self.wall_s else ""),
             "bumps": f"{len(bumps)}, the last at {bumps[-1]:.1f} s" if bumps else "none",
+            "contact": f"{self.contact_s:.1f} s",
             "distance": f"{self.distance_m:.1f} m",
         }
+        if self.invalid_sensors:
+            lines["sensors"] = only_invalid(self.invalid_sensors)
         if self.cells_last_2min is not None:
             lines["coverage"] = f"{self.cells_last_2min} floor squares in the last 2 min"
         if self.attempts:

@@ -6,10 +6,14 @@ from foreflex.result import Health, Result
 from foreflex.setup import Setup
 from foreflex.telemetry import TRUTH, Columns
 from foreflex.weights import Weights
+from foreflex_fw.board import RANGE_INVALID
+from foreflex_fw.senses import RAW
 from foreflex_fw.tasks.homing import SEARCHING
 from foreflex_sim.scoring import Score
 
+RANGES = [signal.name for signal in RAW if signal.name.startswith("range_")]
 SCORED = {
+    *RANGES,
     *("tick", "mode", "flat_batteries", "bumper_left", "bumper_right", "on_dock"),
     *("loop_s", "free_bytes"),
     *("odometry_x_m", "odometry_y_m", *(signal.name for signal in TRUTH)),
@@ -24,6 +28,7 @@ class Tally:
         self.score = Score(setup.rate_hz, corner_m)
         self.received = 0
         self.flat_batteries = 0
+        self.distrusted = dict.fromkeys(RANGES, False)  # only sensors with no valid reading yet
         self.ticking_s = self.worst_tick_s = 0.0
         self.least_free_bytes = np.inf
 
@@ -40,6 +45,11 @@ class Tally:
         searching = columns.get("mode", np.zeros(len(ticks))) == SEARCHING
         self.score.add(ticks, np.column_stack(at_m), touching > 0, searching, on_pad > 0)
         self.received += len(ticks)
+        for name in list(self.distrusted):
+            if (columns[name] >= 0).any():
+                del self.distrusted[name]
+            else:
+                self.distrusted[name] |= bool((columns[name] == RANGE_INVALID / 1000).any())
         if "flat_batteries" in columns:
             self.flat_batteries = int(columns["flat_batteries"][-1])
         if "board" in self.setup.robot:
@@ -78,4 +88,5 @@ class Tally:
             log=log,
             weights=weights,
             health=self.health(),
+            invalid_sensors=tuple(name for name, invalid in self.distrusted.items() if invalid),
         )

@@ -14,7 +14,9 @@ import numpy as np
 
 from foreflex.outputs import REPLACED, beside
 from foreflex.ports import connect
+from foreflex.result import only_invalid
 from foreflex.robot import Robot
+from foreflex.tally import RANGES
 from foreflex.weights import Weights, check_save
 from foreflex_fw import journal
 from foreflex_fw.memory import JOURNALS
@@ -59,6 +61,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
     searches: int
     docked: int
     flat_batteries: int
+    invalid_sensors: tuple[str, ...] = ()  # as in a `Result`
     weights_crc32: str
     saved: str | None = None  # the robot's record that took them: "weights" or "unfinished"
     events_lost: int  # past the robot's room for them; `periods` still counts them
@@ -83,6 +86,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
                 Period(from_s, to_s, distance_mm / 1000, bumps, searches, docked, after[-1] / 1000)
             )
         distance_mm, bumps, searches, docked, _ = fields["totals"]
+        invalid_bits = fields.get("invalid_range_bits", 0)  # release 0.1 stored none
         return cls(
             **{name: fields[name] for name in _AS_STORED},
             settings={name: from_robot(v) for name, v in sorted(fields["settings"].items())},
@@ -93,6 +97,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
             distance_m=distance_mm / 1000,
             searches=searches,
             docked=docked,
+            invalid_sensors=tuple(name for n, name in enumerate(RANGES) if invalid_bits >> n & 1),
             events_lost=fields["events"] - len(events) // 2,
             events=[
                 Event(tick / rate_hz, journal.EVENTS[kind])
@@ -104,9 +109,11 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
     def summary(self) -> str:
         docking = f", docked {self.docked} of {self.searches}" if self.searches else ""
         saved = f"; stored {self.weights_crc32} as its {_RECORDS[self.saved]}" if self.saved else ""
+        sensors = f"; {only_invalid(self.invalid_sensors)}" if self.invalid_sensors else ""
         return (
             f"run {self.number}: {self.task} by {self.rule}, {self.robot_s:g} s ({self.ended}), "
-            f"{self.bumps} bumps, {self.distance_m:.1f} m{docking}{saved}"
+            f"{self.bumps} bumps, {self.contact_s:.1f} s in contact, {self.distance_m:.1f} m"
+            f"{docking}{saved}{sensors}"
         )
 
     def periods_csv(self) -> str:

@@ -89,6 +89,11 @@ class Comparison:
     def ended_early(self, condition: Condition) -> int:
         return sum(outcome.life.ended != "finished" for outcome in self.outcomes[condition])
 
+    def invalid_sensors(self, condition: Condition) -> list[str]:
+        """Those that gave only invalid readings in some life."""
+        lives = [outcome.life for outcome in self.outcomes[condition]]
+        return sorted({name for life in lives for name in life.invalid_sensors})
+
     @cached_property
     def bins_s(self) -> list[tuple[float, float]]:
         total_s = 60 * self.minutes
@@ -113,6 +118,8 @@ class Comparison:
                 row = {m.label: format(self.estimate(condition, m), m.form) for m in self.measures}
                 if early := self.ended_early(condition):
                     row["Ended early"] = f"{early} of {len(self.seeds)}"
+                if invalid := self.invalid_sensors(condition):
+                    row["Only invalid readings"] = ", ".join(invalid)
                 rows[condition] = row
             elif self.reference(condition) != condition:
                 rows[condition] = {
@@ -131,6 +138,7 @@ class Comparison:
                 {
                     **condition.columns(),
                     "ended_early": self.ended_early(condition),
+                    "invalid_sensors": self.invalid_sensors(condition),
                     "figures": {m.name: plain(self.estimate(condition, m)) for m in self.measures},
                     "differences": {
                         m.name: plain(self.difference(condition, m)) for m in self.measures

@@ -65,7 +65,10 @@ CURVES = {"avoid": [BUMPS], "dock": [QUICK, SEARCH, BUMPS], "forage": [SEARCH, B
 
 
 def measures(task: str, trials: bool) -> list[Measure]:
-    found = [Measure("bumps", "Bumps", lambda o: (len(o.life.bumps_at_s), 1))]
+    found = [
+        Measure("bumps", "Bumps", lambda o: (len(o.life.bumps_at_s), 1)),
+        Measure("contact_s", "Contact, s", lambda o: (o.life.contact_s, 1)),
+    ]
     if task == "avoid":
         return [
             *found,
