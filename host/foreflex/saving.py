@@ -1,13 +1,16 @@
 """Keeping what a run learned, in a file or on the robot, at no cost to what is there."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from foreflex.connection import LinkError
 from foreflex.outputs import beside, tell
 from foreflex.result import Result
 from foreflex.robot import Robot
 from foreflex.setup import Setup
 from foreflex.weights import Weights
+from foreflex_sim.errors import ForeflexError
 
 ASKED_ENDS = ("finished", "stopped", "button")
 LEARNING_OFF = "Learning is off, by --freeze or `foreflex weights freeze`."
@@ -25,14 +28,14 @@ def keep_learning(
     if result.weights is None:
         tell(f"Nothing was saved to {place}, as the robot's weights could not be fetched.")
         return None
-    there = _weights_at(robot, place)
+    there = weights_at(robot, place)
     went_on = there is not None and there.data == setup.weights.data
     excused = raised is None or (isinstance(raised, KeyboardInterrupt) and went_on)
     cut_short = result.ended not in ASKED_ENDS or not excused
     if place == "robot":
         record = robot.call("keep_learning", cut_short=cut_short)["record"]
         saved = record and ("robot" if record == "weights" else "robot, unfinished")
-    elif there and not robot.call("weights")["learned"]:
+    elif there and not _has_learned(robot):
         saved = None
     elif there and cut_short:
         path = Path(place)
@@ -52,10 +55,17 @@ def stored_line(weights: Weights, replaced: Weights | None) -> str:
     return line
 
 
-def _weights_at(robot: Robot, place: str | Path) -> Weights | None:
-    if place == "robot":
-        return robot.stored_weights()
-    return Weights.load(place) if Path(place).is_file() and Path(place).stat().st_size else None
+def weights_at(robot: Robot, place: str | Path) -> Weights | None:
+    """None also if they cannot be read: whether that stops a save is for the save to say."""
+    with suppress(ForeflexError):
+        return robot.stored_weights() if place == "robot" else Weights.load(place)
+    return None
+
+
+def _has_learned(robot: Robot) -> bool:
+    with suppress(LinkError):
+        return bool(robot.call("weights")["learned"])
+    return True  # a cable pulled just now must not cost the weights
 
 
 def _account(

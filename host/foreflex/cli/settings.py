@@ -111,7 +111,7 @@ def set_(
 )
 def weights(action: str, file: str | None, port: str | None, save: str | None) -> None:
     """Fetch, load, zero or freeze a robot's weights. Fetching and loading take a FILE."""
-    from foreflex.saving import stored_line
+    from foreflex.saving import stored_line, weights_at
     from foreflex.weights import Weights
     from foreflex_sim.rule_files import is_rule_file
 
@@ -141,7 +141,7 @@ def weights(action: str, file: str | None, port: str | None, save: str | None) -
         else:
             tick = robot.load_weights(file)
         if save:
-            replaced = robot.stored_weights()
+            replaced = weights_at(robot, save)
             robot.save_weights()
             click.echo(stored_line(robot.weights(), replaced), err=True)
     done = "Loaded" if file else "Reset"
