@@ -19,6 +19,8 @@ from foreflex import Weights
 from foreflex.config import read_config
 from foreflex.logs.writer import new_log_path
 from foreflex.outputs import beside
+from foreflex_fw.boards.lockstep import Lockstep
+from foreflex_sim.rule_files import put_files, rule_files
 
 SAMPLES = Path(__file__).with_name("samples")
 TRAINED = Weights.load(SAMPLES / "weights-format-1.json")
@@ -138,6 +140,19 @@ def test_a_renamed_rule_file_keeps_its_weights():
     assert foreflex.replay("a.mcap", "z.pyramid.v2.py").identical
     with pytest.raises(foreflex.ForeflexError, match="but this run learns"):
         learn("sarsa", weights="mine.json")
+
+
+def test_the_button_goes_on_with_a_rule_file_that_was_flashed_under_a_new_name():
+    def boot(rule):
+        put_files(rule_files(rule), ".")
+        return Lockstep({}, ".", {}).robot
+
+    robot = boot("mine.py")
+    robot.prepare("avoid", "mine.py", 1, {}, None)
+    dict(robot.brain.kit.weights.blocks)["avoid.mine.py.extra"][0] = 5
+    robot.save_weights()
+    robot = boot(Path("mine.py").rename("yours.py"))
+    assert dict(robot.brain.kit.weights.blocks)["avoid.yours.py.extra"][0] == 5
 
 
 @pytest.fixture
