@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_MINUTES = 7 * 24 * 60
 BATCH_WALL_S = 0.3  # with the log's FLUSH_S, what a killed host can lose
+ASKED_ENDS = ("finished", "stopped", "button")  # any other is a failure
 CURES = {
     **MISHAPS,
     "host silent": "it did not hear from this computer for 0.4 s; check the link, or use --detach",
@@ -134,7 +135,7 @@ class Run:
                 if progress:
                     progress(self.robot_s)
             result = self.close()
-        if result.ended not in ("finished", "stopped", "button"):
+        if result.ended not in ASKED_ENDS:
             cause = CURES.get(result.ended, result.ended)
             raise RunFailed(f"the robot stopped after {result.robot_s:g} s: {cause}", result)
         return result

@@ -8,11 +8,11 @@ from foreflex.connection import LinkError
 from foreflex.outputs import beside, tell
 from foreflex.result import Result
 from foreflex.robot import Robot
+from foreflex.running import ASKED_ENDS
 from foreflex.setup import Setup
 from foreflex.weights import Weights
 from foreflex_sim.errors import ForeflexError
 
-ASKED_ENDS = ("finished", "stopped", "button")
 LEARNING_OFF = "Learning is off, by --freeze or `foreflex weights freeze`."
 RECOVERY = "`foreflex pull` fetches them"
 
