@@ -1,5 +1,6 @@
 """The firmware as it goes on a chip does just what its source does."""
 
+import ast
 import builtins
 import symtable
 from functools import partial
@@ -9,6 +10,7 @@ import pytest
 import foreflex
 from foreflex_fw.catalog import TASKS
 from foreflex_sim.linker import linked
+from foreflex_sim.linker.rewriting import Rewriter
 from foreflex_sim.mpy import build, compiled
 from foreflex_sim.runtimes import BOOT, MicroPython
 from rigs import needs_micropython
@@ -32,6 +34,24 @@ def test_no_name_is_lost_even_on_paths_that_no_test_takes(entry):
             table = symtable.symtable(source.decode(), path, "exec")
             defined = {s.get_name() for s in table.get_symbols() if s.is_local()}
             assert globals_read(table) - defined <= GIVEN, path
+
+
+def test_only_a_method_that_does_nothing_is_left_out():
+    source = """
+class Base:
+    def empty(self):
+        "Help."
+        raise NotImplementedError
+    def partial(self, known):
+        if known:
+            return 1
+        raise NotImplementedError
+class Narrower(Base):
+    def partial(self, known):
+        raise NotImplementedError
+"""
+    classes = Rewriter({}).block(ast.parse(source).body)
+    assert [[method.name for method in kind.body] for kind in classes] == [["partial"]] * 2
 
 
 @pytest.mark.parametrize("architecture", ["armv6m", "armv7emsp"])

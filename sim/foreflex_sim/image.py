@@ -27,6 +27,7 @@ CARRIERS = (
     "cpython.py",
     "memory.py",
     "store.py",
+    "tracebacks.py",
 )
 
 

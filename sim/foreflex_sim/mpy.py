@@ -12,7 +12,7 @@ import mpy_cross
 from foreflex_sim.errors import ForeflexError
 
 # Only 64-bit viper needs the kernels' `pad`. On a chip it would cost a tenth of their time.
-_SIGN_RESTORING = re.compile(rb" << pad >> pad| +pad = 32 if .*\n")
+_SIGN_RESTORING = re.compile(rb" << pad >> pad| +pad = 32 if .*")  # every line keeps its number
 
 
 def compiled(files: Mapping[str, bytes], architecture: str) -> dict[str, bytes]:
@@ -20,7 +20,7 @@ def compiled(files: Mapping[str, bytes], architecture: str) -> dict[str, bytes]:
     result = {}
     for path, content in files.items():
         if path.endswith(".py") and "/" in path:
-            result[path[:-2] + "mpy"] = _compile(path.split("/", 1)[1], content, architecture)
+            result[path[:-2] + "mpy"] = _compile(path.removeprefix("lib/"), content, architecture)
         else:
             result[path] = content
     return result
@@ -32,8 +32,7 @@ def _compile(name: str, source: bytes, architecture: str) -> bytes:
         source = _SIGN_RESTORING.sub(b"", source)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in.py").write_bytes(source)
-        # -O3 leaves out line numbers, which in linked code would lead nowhere.
-        options = f"-march={architecture}", "-O3", "-s", name, "-o", "out.mpy", "in.py"
+        options = f"-march={architecture}", "-O2", "-s", name, "-o", "out.mpy", "in.py"
         process = mpy_cross.run(*options, cwd=folder, stderr=subprocess.PIPE, encoding="utf-8")
         complaint = process.communicate()[1].removeprefix("Traceback (most recent call last):")
         if process.returncode:

@@ -3,10 +3,21 @@
 
 import gc
 
+import micropython
+
+micropython.alloc_emergency_exception_buf(
+    128
+)  # or a fault in the tick, with its heap locked, has no line
+
 # Collect early, from the first import on. Otherwise what lasts is strewn over the whole heap, and
 # a later run finds no gap large enough for its weights.
 gc.threshold(16_384)
 
-from foreflex_fw.boards.realtime import main  # noqa: E402
+try:
+    from foreflex_fw.boards.realtime import main
 
-main()
+    main()
+except Exception as error:
+    from foreflex_fw.tracebacks import traceback
+
+    print(traceback(error), end="")

@@ -8,7 +8,9 @@ import ast
 from functools import cache
 
 from foreflex_fw.catalog import OCCASIONAL, RESIDENT, TASKS
+from foreflex_fw.tracebacks import LINES_FILE
 from foreflex_sim.linker.declarations import Declarations
+from foreflex_sim.linker.lines import line_table
 from foreflex_sim.linker.modules import PACKAGE, Program
 from foreflex_sim.linker.rewriting import as_text
 from foreflex_sim.linker.shortening import shorten
@@ -23,7 +25,7 @@ def linked(entry: str) -> dict[str, bytes]:
     program = Program(entry, declarations)
     for name in *RESIDENT.split(), entry:
         program.read(name, joined=True)
-    for name in *OCCASIONAL.split(), *OWN_RULE:
+    for name in *OCCASIONAL.split(), *OWN_RULE, "tracebacks":
         program.read(name, joined=False)
 
     whole: list[ast.stmt] = []
@@ -41,9 +43,12 @@ def linked(entry: str) -> dict[str, bytes]:
     private = [s for name in bodies if name not in (entry, *OWN_RULE) for s in bodies[name]]
     shorten(bodies[entry] + private, public)
     folder = _path(entry).rpartition("/")[0]
+    texts = {name: as_text(body) for name, body in bodies.items()}
+    lines = "".join(line_table(_path(name), bodies[name], texts[name]) for name in bodies)
     return {
+        f"{PACKAGE}/{LINES_FILE}": lines.encode(),
         **{f"{folder}/{name}": content for name, content in declarations.files().items()},
-        **{_path(name): as_text(body) for name, body in bodies.items()},
+        **{_path(name): text for name, text in texts.items()},
     }
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from foreflex_sim.linker.declarations import Declarations
+from foreflex_sim.linker.lines import mark_origin
 from foreflex_sim.linker.rewriting import Constant, Meaning, Rewriter
 from foreflex_sim.micropython import FIRMWARE
 
@@ -37,6 +38,7 @@ class Program:
             module = Module(name, joined)
             body = self._declare(module, ast.parse(path.read_bytes()).body)
             module.body = Rewriter(module.meanings).block(body)
+            mark_origin(module.body, path.relative_to(FIRMWARE.parent).as_posix())
             self.modules[name] = module
         return self.modules[name]
 

@@ -42,11 +42,14 @@ class Rewriter(ast.NodeTransformer):
         # Within the class's own body such a name would mean the member, not the global.
         assert all(self.meanings.get(name, name) == name for name in members), node.name
         node.bases = [self.visit(base) for base in node.bases]
-        node.body = self.block([member for member in node.body if not _is_abstract(member)])
+        # In a subclass, even a method that only raises has work to do: it hides the base's.
+        node.body = self.block([m for m in node.body if node.bases or not _is_abstract(m)])
         return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
-        return node.value and self.visit(ast.Assign([node.target], node.value))
+        return node.value and self.visit(
+            ast.copy_location(ast.Assign([node.target], node.value), node)
+        )
 
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)
@@ -87,7 +90,11 @@ class Rewriter(ast.NodeTransformer):
 
 
 def _is_abstract(member: ast.stmt) -> bool:
-    return ast.unparse(getattr(member, "body", [member])[-1]) == "raise NotImplementedError"
+    """Whether it is a method that holds `raise NotImplementedError`, and at most a docstring."""
+    if not isinstance(member, ast.FunctionDef):
+        return False
+    code = member.body[ast.get_docstring(member) is not None :]
+    return list(map(ast.unparse, code)) == ["raise NotImplementedError"]
 
 
 def _literal(value: Any) -> ast.expr:

@@ -6,6 +6,8 @@ import os
 import sys
 from collections import namedtuple
 
+import micropython  # type: ignore[import-not-found]
+
 from . import clock, machine, rp2, usb
 from .wire import Any, ask
 
@@ -68,6 +70,7 @@ def install(folder: str, board: str, version: str) -> None:
     modules["rp2"] = rp2
     modules["time"] = clock
     modules["select"] = usb
+    modules["micropython"] = _Overlay(micropython, alloc_emergency_exception_buf=int)  # it has one
     modules["os"] = _Overlay(os, uname=lambda: uname("rp2", "rp2", version, "v" + version, board))
     modules["sys"] = _Overlay(
         sys,
