@@ -117,20 +117,9 @@ def _users_of(name: str) -> list[tuple[str, str]]:
 @cache
 def _read_by(task: str, rule: str) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
-        robot, watched = Lockstep({}, folder, {}).robot, Watched()
+        robot = Lockstep({}, folder, {}).robot
         robot.prepare(task, rule, 0, {}, None)
-        robot.brain.kit.settings.values = watched
-        robot.brain.kit.change({})
-    return watched.names
-
-
-class Watched(dict[str, Any]):
-    def __init__(self) -> None:
-        self.names: set[str] = set()
-
-    def get(self, name: str, default: Any = None, /) -> Any:
-        self.names.add(name)
-        return default
+    return set(robot.brain.kit.settings.readers)
 
 
 if __name__ == "__main__":

@@ -8,14 +8,14 @@ from benchmarks.faulty import parsers
 from benchmarks.faulty.plants import PLANTS
 from benchmarks.faulty.scenario import play
 
-# Among all faults these would take hundreds of scenarios to show.
+# Among all faults and commands these would take hundreds of scenarios to show.
 PROVOKED_BY = {
-    "the heartbeat goes on during a stop": "dead",
-    "a silent sensor is noticed late": "silent sensor",
-    "the host skips telemetry's checksum": "flipped",
-    "a cut request runs into the next": "Ctrl-C",
-    "an echo counts as the robot's voice": "echo",
-    "a full flash goes unreported": "full flash",
+    "the heartbeat goes on during a stop": ("dead", "stop"),
+    "a silent sensor is noticed late": ("silent sensor",),
+    "the host skips telemetry's checksum": ("flipped",),
+    "a cut request runs into the next": ("Ctrl-C", "load_weights"),
+    "an echo counts as the robot's voice": ("echo", "follow"),
+    "a full flash goes unreported": ("full flash", "save_settings"),
 }
 
 
@@ -28,7 +28,7 @@ def test_no_promise_is_broken(first):
 
 @pytest.mark.parametrize("name", PLANTS)
 def test_a_planted_bug_is_noticed(name):
-    assert PLANTS[name].caught_after(range(1000), PROVOKED_BY.get(name))
+    assert PLANTS[name].caught_after(range(1000), *PROVOKED_BY.get(name, ()))
 
 
 @pytest.mark.parametrize("parser", parsers.CHECKS)

@@ -174,7 +174,7 @@ def test_only_a_sound_run_that_learned_replaces_the_stored(tmp_path, frozen, bat
     desk = Desk(tmp_path)
     desk.click(), desk.learn(), desk.click()
     trained, flash = desk.weights, desk.robot.memory.store
-    desk.robot.change({"learn.frozen": frozen})
+    list(desk.robot.change({"learn.frozen": frozen}))
     desk.robot.prepare("avoid", "iso", 1, {}, None)
     desk.robot.start(60, None, True)
     desk.learn()
@@ -204,7 +204,7 @@ def test_only_a_whole_click_starts_a_run(tmp_path):
     desk.click()
     desk.hold(board.BUTTON, 100)  # the press that stops it
     assert desk.state == "button"
-    desk.robot.change({"button.starts": False})
+    list(desk.robot.change({"button.starts": False}))
     desk.click()
     assert desk.state == "button"
 

@@ -33,12 +33,12 @@ class Plant:
         with mock.patch.object(owner, method, made[method]):
             yield
 
-    def caught_after(self, seeds: range, only: str | None = None) -> int | None:
+    def caught_after(self, seeds: range, *only: str) -> int | None:
         """How many scenarios it took until one found this promise broken."""
         with self.planted():
             for count, seed in enumerate(seeds, 1):
                 try:
-                    play(seed, only)
+                    play(seed, *only)
                 except Broken as broken:
                     if broken.promise == self.promise:
                         return count
@@ -54,8 +54,8 @@ PLANTS = {
     "a run starts as soon as it is set up": Plant(
         UNASKED,
         "link.commands:Commands.call_prepare",
-        "return self",
-        "robot.start(9, None, False)\n    return self",
+        "del start",
+        "robot.start(9, None, False)\n    del start",
     ),
     "the heartbeat is not missed": Plant(LATE, "gate:Gate.open", "= attended", "= False"),
     "the heartbeat goes on during a stop": Plant(LATE, f"{_HOST}.pump", "not self._hushed", "1"),
@@ -79,7 +79,7 @@ PLANTS = {
         "(sequence - self.sequence) & SEQUENCE_MASK < 2",
     ),
     "a cut request runs into the next": Plant(
-        WRONG, "link.link:Link._step", 'MORE:\n        self.request = b""', "MORE:\n        pass"
+        WRONG, "link.link:Link._accept", 'MORE:\n        self.request = b""', "MORE:\n        pass"
     ),
     "a failed I2C transfer counts as a range": Plant(
         WRONG, "drivers.vl53l4cd:RangeSensors.read", "pass  #", "readings[sensor.place] = 0  #"

@@ -98,7 +98,7 @@ class Messages:
 
         def noted() -> Iterator[bytes]:
             for piece in reply:
-                pieces.append(piece)
+                pieces.append(piece or b"")
                 yield piece
 
         return noted()

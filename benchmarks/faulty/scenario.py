@@ -185,14 +185,18 @@ _MENU = (
 )
 
 
-def play(seed: int, only: str | None = None) -> Counter[str]:
-    """Returns how often each thing happened, or raises `Broken`. `only` names one fault."""
+def play(seed: int, only: str | None = None, *commands: str) -> Counter[str]:
+    """Returns how often each thing happened, or raises `Broken`.
+
+    `only` names one fault, and `commands` the only ones to give besides "run".
+    """
     dice = random.Random(seed)
     world = World(dice)
     user = User(world)
     # Few kinds in each scenario, so that rare meetings of them come up more often.
     faults, menu = dice.sample(FAULTS, 3), ["run", *dice.sample(_MENU, 6)]
     faults = [only] if only else faults
+    menu = ["run", *commands] if commands else menu
     sessions = [SEQUENCE_MASK - dice.randrange(1, 100)]  # the first one's numbers wrap
     secrets = SimpleNamespace(randbelow=lambda n: sessions.pop() if sessions else dice.randrange(n))
     with ExitStack() as stack:

@@ -28,6 +28,7 @@ class Brain:
         self.task_name = task
         self.rule_name = rule
         self.kit = kit
+        kit.finishers = []
         self.rate_hz = kit.settings.scaled(RATE)
         self.status = kit.signals.claim(*STATUS)
         self.status[0] = number
@@ -37,4 +38,6 @@ class Brain:
         self.sense = self.senses.step  # bound once, for speed
         self.wheels = Wheels(kit, self.senses)
         self.task = tasks[task].build(kit, self.senses, self.wheels, rule)
+        for function, argument in kit.finishers:
+            function(argument)
         kit.weights.mark_initial()

@@ -4,7 +4,8 @@ Nothing here runs inside a tick.
 """
 
 MILLION = 1_000_000
-UNIT = 1 << 40  # the fixed point of `exp`, `sin` and PI
+_UNIT_BITS = 40
+UNIT = 1 << _UNIT_BITS  # the fixed point of `exp`, `sin` and PI
 PI = 3454217652358
 
 
@@ -23,17 +24,21 @@ def millionths(value: float) -> int:
 
 def packed(numerator: int, denominator: int) -> int:
     """A learning rate for `add_scaled`: a 14-bit mantissa, then six bits of right shift."""
-    shift = 0
-    while shift < 63 and (numerator << shift) // denominator < 1 << 13:
-        shift += 1
+    shift, least = 0, denominator << 13
+    for step in 32, 16, 8, 4, 2, 1:
+        if numerator << shift + step - 1 < least:
+            shift += step
     return divide(numerator << shift, denominator) << 6 | shift
 
 
 def exp(x: int) -> int:
     """e to the x, by its series, for x from -12 to 0."""
     total = term = UNIT
+    x = -x
     for n in range(1, 60):
-        term = term * -x // (n * UNIT)
+        term = (term * x >> _UNIT_BITS) // n
+        if not term:
+            break
         total += term
     return UNIT * UNIT // total
 
@@ -41,14 +46,17 @@ def exp(x: int) -> int:
 def sin(x: int) -> int:
     """The sine, by its series, for x from 0 to pi."""
     total = term = x
+    factor = -x * x
     for n in range(2, 24, 2):
-        term = -term * x * x // (n * (n + 1) * UNIT * UNIT)
+        term = (term * factor >> 2 * _UNIT_BITS) // (n * (n + 1))
+        if not term:
+            break
         total += term
     return total
 
 
 def isqrt(square: int) -> int:
-    root = square
+    root = 1 << 2 * len("%x" % square)  # at most four times too large
     while root * root > square:
         root = (root + square // root) // 2
     return root

@@ -8,7 +8,7 @@ from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.weights import Weights
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
 FROZEN = Param("learn.frozen", False, None, "", "Act on the weights, but do not change them")
 
@@ -23,17 +23,52 @@ class Kit:
         self.seed = seed
         self.allocates = False  # set by a user's rule, whose floats need the heap in the tick
         self.tuners: list[Callable[[Settings], None]] = []
+        self.planners: list[Callable[[Settings], Iterator[bytes]]] = []
+        # Calls for when the run is built: its constructors take most of a chip's stack.
+        self.finishers: list[tuple[Callable[[Any], None], Any]] | None = None
         self.steer: Callable[[int], None] | None = None  # set by a rule that takes a host's actions
 
     def follow(self, tune: "Callable[[Settings], None]") -> None:
-        """Call `tune` now, and again whenever settings change."""
+        """Call `tune` now, and again whenever a setting that it has read is set."""
+        settings = self.settings
+        settings.reader = 1 << len(self.tuners)
         self.tuners.append(tune)
-        tune(self.settings)
+        tune(settings)
+        settings.reader = 0
+
+    def foresee(self, plan: "Callable[[Settings], Iterator[bytes]]") -> None:
+        """For a tuner's slow arithmetic. Run `plan` now, and on new settings before they are set.
+
+        It yields b"" every few milliseconds. Ticks go on meanwhile, so it must leave them alone.
+        """
+        self.planners.append(plan)
+        for _ in plan(self.settings):
+            pass
+
+    def plan(self, values: "dict[str, Any]") -> "Iterator[bytes]":
+        """Get ready, in short steps, for a quick `change`."""
+        settings = Settings(self.settings.values | values)
+        for plan in self.planners:
+            yield from plan(settings)
 
     def change(self, values: "dict[str, Any]") -> None:
-        self.settings.values.update(values)
-        for tune in self.tuners:
-            tune(self.settings)
+        settings = self.settings
+        settings.values.update(values)
+        readers = 0
+        for name in values:
+            readers |= settings.readers.get(name, 0)
+        for at, tune in enumerate(self.tuners):
+            if readers >> at & 1:
+                settings.reader = 1 << at  # it may now read others
+                tune(settings)
+        settings.reader = 0
+
+    def when_built(self, function: "Callable[[Any], None]", argument: Any) -> None:
+        """Call `function` once the `Brain` is built, or now if this is for a lone rule."""
+        if self.finishers is None:
+            function(argument)
+        else:
+            self.finishers.append((function, argument))
 
     def dice(self, purpose: str) -> "array[int]":
         """State for `draw`. Each purpose has its own, so rules compare on the same wander."""

@@ -11,7 +11,7 @@ from foreflex_fw.gate import BUTTON, FAULT, FINISHED, IDLE, REASONS, STOPPED, Ga
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.commands import Commands
 from foreflex_fw.link.filed import Filed
-from foreflex_fw.link.link import Link
+from foreflex_fw.link.link import NO_TIME, WHOLE_GAP, Link
 from foreflex_fw.link.table import ParamRow, Refusal, Settings
 from foreflex_fw.memory import Memory, weights_crc32
 from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ from foreflex_fw.store import Store
 
 if TYPE_CHECKING:
     from foreflex_fw.journal import Journal
+    from foreflex_fw.link.link import Pieces
 
 MAX_TICKS = 1 << 29
 RULE_FILE = "rule.json"
@@ -60,6 +61,7 @@ class Robot:
         self.given_crc32 = 0  # of the weights as they were before any learning
         self.journal: Journal | None = None  # from the start of an unattended run until saved
         self.runs = 0
+        self.littered = False  # a call has left garbage during a run
         commands = Commands(self)
         self.links = [Link(port, commands.answer, self._hear) for port in ports]
         self.reports = [link.report for link in self.links]  # bound once, for speed
@@ -103,14 +105,22 @@ class Robot:
         for report in self.reports:
             report(brain.kit.signals)
 
-    def serve(self) -> int:
-        """Between ticks: do what was put off, and answer hosts. Returns the bytes taken in."""
+    def serve(self, time: int = WHOLE_GAP) -> bool:
+        """Between ticks: do what was put off, hear the hosts, and take a step of a call.
+
+        In a run, only a step for which there is `time`. Returns whether a host was served.
+        """
         if not self.gate.is_open:
             self._catch_up()
-        taken = 0
+        served = False
         for link in self.links:
-            taken += link.serve()
-        return taken
+            if link.serve():
+                served = True
+            if link.needs and (link.needs <= time or not self.gate.is_open):
+                self.littered |= self.gate.is_open
+                link.work()  # from here, as deeper calls would leave a chip no stack to build a run
+                served, time = True, NO_TIME
+        return served
 
     def prepare(
         self,
@@ -122,6 +132,7 @@ class Robot:
     ) -> None:
         """Build the next run. If that fails, the last one stays as it was."""
         self.require_idle("set up a run")
+        self.before_prepare(task)
         self.save_what_is_due()
         self.check(values)
         kit = Kit(self.settings.values | values, seed)
@@ -135,6 +146,13 @@ class Robot:
         self.gate.reason = IDLE
         self.gate.ticks = 0
         self.fault = None
+        self.after_prepare()
+
+    def before_prepare(self, task: str) -> None:
+        """A board may refuse a task here."""
+
+    def after_prepare(self) -> None:
+        """A board takes note of the new run here."""
 
     def start(self, ticks: int, owner: "int | None", save: bool) -> None:
         """Open the gate. With an `owner`, the run lasts only while that session is heard."""
@@ -158,13 +176,20 @@ class Robot:
         if self.gate.reason == IDLE:
             self.gate.reason = STOPPED
 
-    def change(self, values: "dict[str, Any]") -> None:
-        """Change settings, all together, for this run and later ones."""
-        live = {}
-        for param in self.check(values):
+    def change(self, values: "dict[str, Any]") -> "Pieces":
+        """Change settings for this run and later ones: all together, in the last of its steps."""
+        live, shaping = {}, []
+        for name, value in values.items():
+            yield b""
+            (param,) = self.check({name: value})
             if param.live:
-                live[param.name] = values[param.name]
-            elif values[param.name] != self.brain.kit.settings[param]:
+                live[name] = value
+            else:
+                shaping.append(param)
+        yield from self.brain.kit.plan(live)
+        yield None
+        for param in shaping:
+            if values[param.name] != self.brain.kit.settings[param]:
                 self.require_idle("change " + param.name)
         self.settings.values.update(values)
         self.brain.kit.change(live)
@@ -283,3 +308,10 @@ class Robot:
                 self.start(self.brain.kit.settings.ticks(BUTTON_RUN), None, True)
         except (Refusal, OSError, MemoryError) as error:
             self.fault = error
+        if LINKED and (fault := self.fault) and not isinstance(fault, Refusal):
+            try:
+                from foreflex_fw.tracebacks import summary  # here, to spare the heap
+
+                self.fault = Refusal(summary(fault))
+            except (OSError, MemoryError):
+                self.fault = Refusal(repr(fault))

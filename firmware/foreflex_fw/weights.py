@@ -44,7 +44,7 @@ class Weights:
                 % (_listed(layout), _listed(self.layout()))
             )
         values = array("i", data)
-        if any(abs(value) > WEIGHT_MAX for value in values):
+        if values and max(max(values), -min(values)) > WEIGHT_MAX:
             raise Refusal("a weight lies outside -4 to 4; correct it, or learn them again")
         blocks = {role(name): block for name, block in self.blocks}
         at = 0

@@ -101,12 +101,13 @@ def main() -> None:
         ask = struct.unpack_from(ASK, packet)
         if ask[0]:
             board.readings[:] = array("i", ask[1:])
+            gc.threshold(-1)  # no collection in the tick, where a user's rule would be blamed
             began_us = time.ticks_us()
             lockstep.tick()
             robot.brain.health[0] = time.ticks_diff(time.ticks_us(), began_us)
+            gc.threshold(idle_threshold)
         else:
             lockstep.serve(packet[struct.calcsize(ASK) :])
-            gc.threshold(-1 if robot.gate.is_open else idle_threshold)
             if robot.gate.is_open and not robot.gate.ticks:
                 gc.collect()  # or garbage would count as used
                 robot.brain.health[2] = gc.mem_free()

@@ -14,6 +14,7 @@ from foreflex_fw.boards.rp2_board import Rp2Board
 from foreflex_fw.drivers import led
 from foreflex_fw.drivers.ports import UartPort, UsbPort
 from foreflex_fw.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
+from foreflex_fw.link.link import NO_TIME, SOME_TIME, WHOLE_GAP
 from foreflex_fw.link.table import Refusal
 from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.robot import Robot
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 CONFIG_FORMAT = 1
 _SENDING_WAIT_MS = 2
+_STEP_MS = 6  # a call's step is begun only with this long to go
+_COLLECTION_US = 1000  # an allocation that takes longer has run the collector
 
 
 class RealTimeRobot(Robot):
@@ -46,15 +49,17 @@ class RealTimeRobot(Robot):
         }
         super().__init__(board, ports, config["defaults"], Store(""), about)
         self._due_us = ticks_us()
-        self._idle_threshold = gc.threshold()
+        self._threshold = gc.threshold()
+        self._collected = False
 
-    def prepare(self, task: str, *arguments: Any, **named: Any) -> None:
+    def before_prepare(self, task: str) -> None:
         if task in ("dock", "forage") and not self.about["can_dock"]:
             raise Refusal(
                 "%s needs beacon receivers and a floor sensor or charger pin; "
                 "add them to the profile's [pins] and flash again" % task
             )
-        super().prepare(task, *arguments, **named)
+
+    def after_prepare(self) -> None:
         self.health = self.brain.health
         self._allocates = self.brain.kit.allocates
         self._period_us = 1_000_000 // self.brain.rate_hz
@@ -93,15 +98,20 @@ class RealTimeRobot(Robot):
         """Tend the light, and serve the hosts, at least once, until the next tick is due."""
         self.show_state()
         was_running = self.gate.is_open
-        gc.threshold(-1 if was_running else self._idle_threshold)  # no early collections in a run
+        self._collected = was_running and not self._collected and self._collect_if_due()
+        gc.threshold(-1 if was_running else self._threshold)
+        time = NO_TIME if self._collected else WHOLE_GAP
         due_us = ticks_add(self._due_us, self._period_us)
         while True:
-            self.serve()
+            self.serve(time)
             wait_us = ticks_diff(due_us, ticks_us())
             wait_ms = wait_us // 1000
             if wait_ms <= 0:
                 break
+            time = SOME_TIME if wait_ms >= _STEP_MS else NO_TIME
             for link in self.links:
+                if link.needs and (link.needs <= time or not self.gate.is_open):
+                    wait_ms = 0
                 if link.queued and wait_ms > _SENDING_WAIT_MS:
                     wait_ms = _SENDING_WAIT_MS
             self._poller.ipoll(wait_ms)
@@ -111,6 +121,20 @@ class RealTimeRobot(Robot):
             due_us = ticks_us()  # no burst of ticks to catch up
             self.health[1] += was_running
         self._due_us = due_us
+
+    def _collect_if_due(self) -> bool:
+        """In a run, garbage is collected here, just after a tick. Returns whether it was.
+
+        Early, too: the collector's time grows with the heap in use, and on the XRP that would
+        reach into 8 MB of slow PSRAM.
+        """
+        if not (self.littered or self._allocates):
+            return False
+        self.littered = False
+        start_us = ticks_us()
+        gc.threshold(self._threshold)
+        bytearray(1)  # MicroPython looks at the threshold only when it allocates
+        return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
 
 
 def _config() -> Any:

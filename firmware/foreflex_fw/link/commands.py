@@ -6,6 +6,7 @@ import sys
 
 from foreflex_fw.gate import REASONS
 from foreflex_fw.link.frames import MAX_MESSAGE_BYTES, PAGE_BYTES, PROTOCOL, pack, unpack
+from foreflex_fw.link.link import refusal
 from foreflex_fw.link.table import Refusal, Settings, Signal
 from foreflex_fw.portable import TYPE_CHECKING, Any
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from foreflex_fw.robot import Robot
 
 MAX_NAME_LETTERS = 24
-_NO_MEMORY = b'{"refused": "the robot ran out of memory; use fewer tilings or filters"}\n'
 
 
 class Commands:
@@ -33,26 +33,23 @@ class Commands:
             self.session = session
             reply: bytes | Pieces = getattr(self, "call_" + arguments.pop("call"))(**arguments)
             return reply
-        except Refusal as refusal:
-            return pack({"refused": str(refusal)})
-        except MemoryError:
-            return _NO_MEMORY
         except Exception as error:
-            return pack({"refused": "the robot could not do that: " + repr(error)})
-        finally:
-            self.data = b""
+            return refusal(error)
 
-    def call_identify(self) -> bytes:
+    def call_identify(self) -> "Pieces":
         """The protocol's version, the robot's name, its rules, firmware hash and profile."""
         robot = self.robot
-        return pack(
+        yield None
+        about = robot.all_about()
+        yield None
+        yield pack(
             {
                 "protocol": PROTOCOL,
                 "name": robot.memory.name,
                 "runtime": sys.implementation.name,
                 "rules": {task: sorted(entry.rules) for task, entry in robot.tasks.items()},
                 "default_rules": {task: entry.default_rule for task, entry in robot.tasks.items()},
-                "about": robot.all_about(),
+                "about": about,
             }
         )
 
@@ -69,7 +66,7 @@ class Commands:
         yield from self._values(robot.brain.kit.settings if robot.gate.is_open else robot.settings)
         yield b"\n"
 
-    def call_set(self, values: "dict[str, Any]", save: bool = False, forget: Any = ()) -> bytes:
+    def call_set(self, values: "dict[str, Any]", save: bool = False, forget: Any = ()) -> "Pieces":
         """Change all of `values` or none. The reply names the first tick to see them.
 
         With `save` they are stored, and the stored ones named in `forget` are dropped.
@@ -78,8 +75,8 @@ class Commands:
             self.robot.require_idle("save settings")
             self.robot.check(values)
             self.robot.memory.save_settings(values, forget)  # first, as it may fail
-        self.robot.change(values)
-        return pack({"tick": self.robot.gate.ticks})
+        yield from self.robot.change(values)
+        yield pack({"tick": self.robot.gate.ticks})
 
     def call_name(self, name: str) -> bytes:
         """Store a name for the robot."""
@@ -98,16 +95,17 @@ class Commands:
         """
         if type(seed) is not int:
             raise Refusal("a seed must be a whole number")
-        robot = self.robot
+        robot, data, self.data = self.robot, self.data, b""
         start: tuple[Any, bytes] | None
         if weights == "stored":
             start = robot.memory.weights()
         elif weights == "kept":
             start = robot.brain.kit.weights.layout(), robot.brain.kit.weights.dump()
         else:
-            start = (weights, self.data) if weights is not None else None
+            start = (weights, data) if weights is not None else None
         robot.prepare(task, rule, seed, values, start)
-        return self.call_describe()
+        del start, data
+        yield from self.call_describe()
 
     def call_describe(self) -> "Pieces":
         """The run that is prepared, under way or just over."""
@@ -142,6 +140,9 @@ class Commands:
     def call_status(self) -> bytes:
         """Whether it runs or why not, the latest readings, and the link's losses."""
         robot, fault = self.robot, self.robot.fault
+        free_bytes = None
+        if hasattr(gc, "mem_free"):  # it walks the whole heap, for which a run has no time
+            free_bytes = robot.brain.health[2] if robot.gate.is_open else gc.mem_free()
         return pack(
             {
                 "run": robot.brain.number,
@@ -151,16 +152,17 @@ class Commands:
                 "readings": list(robot.brain.readings),
                 "dropped": sum(link.dropped for link in robot.links),
                 "garbled": sum(link.garbled for link in robot.links),
-                "free_bytes": gc.mem_free() if hasattr(gc, "mem_free") else None,
+                "free_bytes": free_bytes,
             }
         )
 
-    def call_weights(self) -> bytes:
+    def call_weights(self) -> "Pieces":
         """The present weights' layout and whether the run changed them, with their words."""
+        yield None
         brain = self.robot.brain
         weights = brain.kit.weights
         fields = {"task": brain.task_name, "rule": brain.rule_name, "layout": weights.layout()}
-        return pack(fields | {"learned": self.robot.has_learned()}, weights.dump())
+        yield pack(fields | {"learned": self.robot.has_learned()}, weights.dump())
 
     def call_places(self) -> "Pieces":
         """The run's map of places: a value for each cell, or no data if it has none."""
@@ -168,10 +170,12 @@ class Commands:
         fields, data = guide.chart() if guide else ({}, b"")
         return _paged(pack(fields), data)
 
-    def call_load_weights(self, layout: Any = None) -> bytes:
+    def call_load_weights(self, layout: Any = None) -> "Pieces":
         """Replace the weights with the request's data, or with zeros if there is no layout."""
-        self.robot.load_weights(layout, self.data)
-        return pack({"tick": self.robot.gate.ticks})
+        data, self.data = self.data, b""
+        yield None
+        self.robot.load_weights(layout, data)
+        yield pack({"tick": self.robot.gate.ticks})
 
     def call_save_weights(self) -> bytes:
         """Store the present weights on flash."""

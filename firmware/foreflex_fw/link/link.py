@@ -19,15 +19,20 @@ from foreflex_fw.link.frames import (
     STOP,
     STRANGER,
     TELEMETRY,
+    pack,
 )
-from foreflex_fw.link.table import Signals
+from foreflex_fw.link.table import Refusal, Signals
 from foreflex_fw.portable import TYPE_CHECKING, zeros
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    # A long reply is made as its pages are asked for, so that no part of it holds up a tick.
-    Pieces = Iterator[bytes]
+    # A call is carried out in steps of a few milliseconds, so that it holds up no tick. Each gives
+    # a piece of the reply, which may be empty, or None if the next needs a whole gap between ticks.
+    Pieces = Iterator[bytes | None]
+
+# The time that there is before the next tick, and that a step needs.
+NO_TIME, SOME_TIME, WHOLE_GAP = range(3)
 
 # A USB write blocks once the host's buffers are full, and those hold at least 4096 bytes.
 # So each heartbeat lets this much telemetry out, and no more.
@@ -37,6 +42,7 @@ FRAME_BYTES = PAGE_BYTES + 8
 STUFFED_BYTES = 2 * FRAME_BYTES + 2
 # Stands in for a request that outgrew the heap, and is then its reply.
 _UNFIT = b'{"refused": "that is too large for the robot\'s memory; send less"}\n'
+_NO_MEMORY = b'{"refused": "the robot ran out of memory; use fewer tilings or filters"}\n'
 
 
 class Link:
@@ -60,13 +66,15 @@ class Link:
         self.request = self.reply = b""
         self.reply_at = 0
         self.pieces: Pieces | None = None
+        self.called = False  # the request is whole, and has not been looked at
+        self.needs = NO_TIME  # any other time means that the host awaits a page
         self.last_answer = bytearray(4)
         self.credit = self.reported = 0
         self.watched = False
         self.dropped = self.garbled = 0
 
     def serve(self) -> int:
-        """Between ticks: act on some of what the host has sent. Returns how many bytes."""
+        """Between ticks: take in some of what the host has sent. Returns how many bytes."""
         count = self.port.read(self.received)
         if count and not self.out:
             self.frame, self.scratch = bytearray(FRAME_BYTES), bytearray(STUFFED_BYTES + 8)
@@ -79,6 +87,36 @@ class Link:
         if self.queued:
             self.flush()
         return count
+
+    def work(self) -> None:
+        """Between ticks, given the time that it `needs`: one step towards the awaited page."""
+        self.needs = SOME_TIME
+        try:
+            if self.called:
+                request, self.request, self.called = self.request, b"", False
+                reply = _UNFIT if request is _UNFIT else self.answer(self.session, request)
+                del request  # it may be large
+                if isinstance(reply, bytes):
+                    self.reply = reply
+                else:
+                    self.pieces = reply
+            if self.pieces and len(self.reply) - self.reply_at <= PAGE_BYTES:
+                for piece in self.pieces:
+                    if piece is None:
+                        self.needs = WHOLE_GAP
+                    elif piece:
+                        self.reply, self.reply_at = self.reply[self.reply_at :] + piece, 0
+                    return
+        except Exception as error:
+            self.reply, self.reply_at, self.pieces = refusal(error), 0, None
+        page = self.reply[self.reply_at : self.reply_at + PAGE_BYTES]
+        self.reply_at += PAGE_BYTES
+        if self.reply_at >= len(self.reply):
+            self.reply, self.pieces = b"", None
+        self.needs = NO_TIME
+        self.last_answer = _body(PAGE if self.reply else DONE, self.sequence, page)
+        self._send(self.last_answer)
+        self.flush()
 
     def report(self, signals: Signals) -> None:
         """In the tick: send the signals, or count them as dropped."""
@@ -121,7 +159,8 @@ class Link:
                 self.session = self.sequence = sequence
                 self.request = self.reply = b""
                 self.pieces = None
-                self.watched = False
+                self.watched = self.called = False
+                self.needs = NO_TIME
                 self.dropped = 0
             self._send(_body(DONE, sequence, b""))
         elif kind == STOP:
@@ -130,11 +169,16 @@ class Link:
             # A repeat gets the same answer again, so nothing is ever done twice.
             if self.session >= 0 and sequence == (self.sequence + 1) & SEQUENCE_MASK:
                 self.sequence = sequence
-                self.last_answer = self._step(kind, bytes(frame[4:length]))
-            known = sequence == self.sequence
-            self._send(self.last_answer if known else _body(STRANGER, sequence, b""))
+                self._accept(kind, bytes(frame[4:length]))
+            elif sequence != self.sequence:
+                self._send(_body(STRANGER, sequence, b""))
+            elif not self.needs:
+                self._send(self.last_answer)
 
-    def _step(self, kind: int, payload: bytes) -> bytearray:
+    def _accept(self, kind: int, payload: bytes) -> None:
+        if self.called:  # the host has given that one up
+            self.request = b""
+        self.called, self.needs = kind == CALL, SOME_TIME
         if kind == MORE:
             self.request = b""
         else:
@@ -146,25 +190,6 @@ class Link:
                     self.request += payload
                 except MemoryError:
                     self.request = _UNFIT
-        if kind == CALL:
-            request, self.request = self.request, b""
-            reply = _UNFIT if request is _UNFIT else self.answer(self.session, request)
-            if isinstance(reply, bytes):
-                self.reply = reply
-            else:
-                self.pieces = reply
-        if self.pieces:
-            made = bytearray(self.reply[self.reply_at :])
-            for piece in self.pieces:
-                made.extend(piece)
-                if len(made) > PAGE_BYTES:
-                    break
-            self.reply, self.reply_at = bytes(made), 0
-        page = self.reply[self.reply_at : self.reply_at + PAGE_BYTES]
-        self.reply_at += PAGE_BYTES
-        if self.reply_at >= len(self.reply):
-            self.reply = b""
-        return _body(PAGE if self.reply else DONE, self.sequence, page)
 
     def _send(self, body: bytearray) -> None:
         if self.queued + 2 * len(body) + 10 <= OUT_BYTES:
@@ -177,6 +202,15 @@ class Link:
         return (
             out[at] == 0x1C and out[at + 1] == 0xDF and out[at + 2] == 0x44 and out[at + 3] == 0x21
         )
+
+
+def refusal(error: Exception) -> bytes:
+    """The reply to a call that failed."""
+    if isinstance(error, MemoryError):
+        return _NO_MEMORY
+    if isinstance(error, Refusal):
+        return pack({"refused": str(error)})
+    return pack({"refused": "the robot could not do that: " + repr(error)})
 
 
 def _body(kind: int, sequence: int, payload: bytes) -> bytearray:

@@ -70,11 +70,18 @@ class Settings:
 
     def __init__(self, values: "dict[str, Any]") -> None:
         self.values = values
+        # For each name, a bit for each `reader` that has asked for it.
+        self.readers: dict[str, int] = {}
+        self.reader = 0
 
     def __getitem__(self, param: ParamRow) -> Any:
         if LINKED and isinstance(param, tuple):  # all that linked code keeps: name and default
-            return self.values.get(*param)
-        return self.values.get(param.name, param.default)
+            name, default = param
+        else:
+            name, default = param.name, param.default
+        if self.reader:
+            self.readers[name] = self.readers.get(name, 0) | self.reader
+        return self.values.get(name, default)
 
     def scaled(self, param: Param, scale: int = 1) -> int:
         """The value times `scale`, rounded."""

@@ -34,7 +34,7 @@ class Instance:
             setattr(rule, attribute, value)
         self.shown = kit.signals.claim(*[signal for _, signal in own.signals])
         kit.follow(self.tune)
-        self.guard.set_up(rule.setup)
+        kit.when_built(self.guard.set_up, rule.setup)
 
     def tune(self, settings: Settings) -> None:
         self.most_turns = settings.scaled(TURNS)

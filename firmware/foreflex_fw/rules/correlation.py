@@ -7,13 +7,20 @@ from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.linear import dot
 from foreflex_fw.kit import FROZEN, Kit
 from foreflex_fw.link.table import RATE, Param, Settings
-from foreflex_fw.portable import zeros
+from foreflex_fw.portable import TYPE_CHECKING, zeros
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 FILTERS = Param("bank.filters", 5, (1, 10), "", "Filters a predictor", whole=True, live=False)
 FASTEST = Param("bank.fastest_hz", 10, (0.5, 20), "Hz", "Filter j is tuned to this over j + 1")
 REFLEX_FILTER = Param("bank.reflex_hz", 2, (0.2, 20), "Hz", "The reflex's own filter")
 QUALITY = Param("bank.quality", 0.6, (0.51, 1), "", "Q of every filter; higher rings longer")
 LIMIT = Param("bank.weight_limit", 0.35, (0.01, 4), "", "Bound on each filter's weight")
+
+
+def _shape(settings: Settings) -> "tuple[int, int, int]":
+    return settings[FASTEST], settings[REFLEX_FILTER], settings[QUALITY]
 
 
 class CorrelationRule:
@@ -35,26 +42,31 @@ class CorrelationRule:
         self.source = array("i", [j // filters for j in range(n + 1)])
         self.k, self.d, self.y, self.dy = (zeros(n + 1) for _ in range(4))
         self.u0 = self.v = 0  # as they were in the last step
-        self.shape = 0, 0, 0
+        self.shape = self.designed = 0, 0, 0
+        self.designs: list[tuple[int, int]] = []  # k and d of each filter, for `designed`
+        kit.foresee(self.design)
         kit.follow(self.tune)
 
+    def design(self, settings: Settings) -> "Iterator[bytes]":
+        """Work out the filters, which takes a chip longer than a tick's period."""
+        shape = fastest, reflex, quality = _shape(settings)
+        if shape not in (self.shape, self.designed):
+            designs, rate = [], settings[RATE]
+            for j in range(1, self.filters + 2):
+                yield b""
+                cycles, steps = (fastest, rate * j) if j <= self.filters else (reflex, rate)
+                designs.append(resonator(cycles, steps, quality))
+            self.designed, self.designs = shape, designs
+
     def tune(self, settings: Settings) -> None:
-        # Working out the filters takes over a tick's period on a chip, so only when they change.
-        shape = settings[FASTEST], settings[REFLEX_FILTER], settings[QUALITY]
-        if shape != self.shape:
+        if (shape := _shape(settings)) != self.shape:
+            for _ in self.design(settings):  # as a rule, it is done already
+                pass
             self.shape = shape
-            self._shape_filters(settings)
+            for at in range(self.n + 1):
+                self.k[at], self.d[at] = self.designs[at % self.filters if at < self.n else -1]
         self.limit = settings.scaled(LIMIT, WEIGHT_ONE)
         self.mu = packed(settings[self.rate], MILLION) if self.rate and not settings[FROZEN] else 0
-
-    def _shape_filters(self, settings: Settings) -> None:
-        for j in range(self.filters):
-            k, d = resonator(settings[FASTEST], settings[RATE] * (j + 1), settings[QUALITY])
-            for at in range(j, self.n, self.filters):
-                self.k[at], self.d[at] = k, d
-        self.k[-1], self.d[-1] = resonator(
-            settings[REFLEX_FILTER], settings[RATE], settings[QUALITY]
-        )
 
     def step(self, plastic: bool) -> int:
         """Filter `x`, learn if `plastic`, and return v."""
