@@ -11,7 +11,32 @@ import pytest
 import foreflex
 from benchmarks.link_trials import started, virtual
 from commands import output
+from foreflex.connection import LinkError
 from foreflex.ports import PortBusy
+
+
+def test_the_first_request_of_close_stops_the_robot(monkeypatch):
+    with foreflex.simulate() as robot:
+        run = robot.start(robot.prepare("avoid"), 1)
+        run.advance(1)
+        simulator = robot.simulator
+
+        def answers_are_lost():
+            simulator.serve()
+            raise LinkError("lost")
+
+        monkeypatch.setattr(simulator, "read", answers_are_lost)
+        assert "connection was lost" in run.close().ended
+        assert not simulator.running
+
+
+def test_close_leaves_a_run_that_took_its_place():
+    with foreflex.simulate() as robot:
+        run = robot.start(robot.prepare("avoid"), 1)
+        robot.stop()
+        other = robot.call("prepare", task="avoid", rule="ico", seed=1, values={})
+        robot.call("start", run=other["run"], ticks=3000, attended=False)
+        assert run.close().ended == "another run took its place" and robot.running
 
 
 @pytest.mark.parametrize("options", [(), ("--socket",)])

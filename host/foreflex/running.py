@@ -148,9 +148,8 @@ class Run:
         places, simulator = None, self.robot.simulator
         ticks, weights, ended = 0, None, "the connection was lost; check the cable"
         with suppress(LinkError), self.robot.connection.hushed():
-            status = self.robot.status()
+            status = self.robot.call("stop", run=self.setup.run)
             if status["run"] == self.setup.run:
-                status = self.robot.call("stop")
                 ticks, ended = status["ticks"], status["state"]
                 if simulator and simulator.body.mishap:
                     ended = simulator.body.mishap

@@ -132,9 +132,10 @@ class Commands:
         self.robot.start(ticks, self.session if attended else None, save)
         return pack({})
 
-    def call_stop(self) -> bytes:
-        """Stop the motors, and answer as `status` does."""
-        self.robot.stop()
+    def call_stop(self, run: "int | None" = None) -> bytes:
+        """Stop the motors, and answer as `status` does. With `run`, stop only that run."""
+        if run is None or run == self.robot.brain.number:
+            self.robot.stop()
         return self.call_status()
 
     def call_status(self) -> bytes:

@@ -10,7 +10,7 @@ from array import array
 
 from foreflex_fw.portable import Any
 
-PROTOCOL = 2
+PROTOCOL = 3
 FLAG = 0x7E
 ESCAPE = 0x7D
 SEQUENCE_MASK = (1 << 22) - 1  # so that a header is a small integer on the chip
