@@ -29,7 +29,7 @@ class Kit:
         self.steer: Callable[[int], None] | None = None  # set by a rule that takes a host's actions
 
     def follow(self, tune: "Callable[[Settings], None]") -> None:
-        """Call `tune` now, and again whenever a setting that it has read is set."""
+        """Call `tune` now, and again whenever a setting that it has read changes."""
         settings = self.settings
         settings.reader = 1 << len(self.tuners)
         self.tuners.append(tune)
@@ -53,10 +53,11 @@ class Kit:
 
     def change(self, values: "dict[str, Any]") -> None:
         settings = self.settings
+        readers, old, read_by = 0, settings.values.get, settings.readers.get
+        for name, value in values.items():
+            if value != old(name):
+                readers |= read_by(name, 0)
         settings.values.update(values)
-        readers = 0
-        for name in values:
-            readers |= settings.readers.get(name, 0)
         for at, tune in enumerate(self.tuners):
             if readers >> at & 1:
                 settings.reader = 1 << at  # it may now read others

@@ -23,6 +23,7 @@ class Filed:
     def __init__(self) -> None:
         folder = __file__[: __file__.rfind("/") + 1]
         self._names = open(folder + NAMES_FILE, "rb")  # noqa: SIM115 (opening is the slow part)
+        self._names_bytes = self._names.seek(0, 2)
         self._rows = open(folder + ROWS_FILE, "rb")  # noqa: SIM115
         self._added: dict[str, ParamRow] = {}
 
@@ -45,5 +46,5 @@ class Filed:
 
     def _all_names(self) -> bytes:
         self._names.seek(0)
-        names: bytes = self._names.read()
+        names: bytes = self._names.read(self._names_bytes)  # with no size, it is far slower
         return names

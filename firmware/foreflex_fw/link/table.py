@@ -85,7 +85,7 @@ class Settings:
 
     def scaled(self, param: Param, scale: int = 1) -> int:
         """The value times `scale`, rounded."""
-        return divide(self[param] * scale, MILLION)
+        return (self[param] * scale + MILLION // 2) // MILLION
 
     def per_tick(self, param: Param, scale: int) -> int:
         """A value per second, as a value per tick times `scale`."""
@@ -93,7 +93,7 @@ class Settings:
 
     def ticks(self, param: Param) -> int:
         """A time in seconds, as a number of ticks."""
-        return self.scaled(param, self.scaled(RATE))
+        return self.scaled(param, self[RATE] // MILLION)
 
 
 class Signal:

@@ -13,3 +13,4 @@ with open("/robot.json") as file:
 for gpio in [pins["motor_enable"]] + pins["motor_left"] + pins["motor_right"]:
     if gpio is not None:
         Pin(gpio, Pin.OUT, value=0)
+del file, pins  # or they would hold their share of the heap for good
