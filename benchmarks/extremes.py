@@ -10,16 +10,22 @@ from typing import Any
 from benchmarks.armv6m import shadowed
 from benchmarks.table import Plan, Row, main
 from foreflex.frames import encode
+from foreflex.tasks import built_in_tasks
 from foreflex_fw import board
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.catalog import TASKS, parameters
+from foreflex_fw.catalog import parameters
 from foreflex_fw.gate import FAULT
 from foreflex_fw.kernels import WEIGHT_MAX
 from foreflex_fw.link import frames
 from foreflex_fw.link.table import ParamRow
 
 PARAMS = parameters()
-RUNS = [(task, rule) for task in TASKS for rule in TASKS[task].rules if rule != "external"]
+RUNS = [
+    (task, rule)
+    for task, t in built_in_tasks().items()
+    for rule in t.rules
+    if t.rules[rule] != "agent"
+]
 # So that a few hundred ticks roam, search, dock and go flat.
 HURRIED = {
     "battery.life_s": 10_000_000,

@@ -9,10 +9,11 @@ import random
 import sys
 from array import array
 
-from foreflex_fw.catalog import TASKS
+from foreflex_fw.catalog import Catalog
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.reward import Problem
+from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import Any, micropython
-from foreflex_fw.rules.tiles import Tiles
 
 ONE = 1 << 14
 STEPS = 400
@@ -103,16 +104,16 @@ class Fixed:
 
     def __init__(self, name: str) -> None:
         self.correlates = correlates = name in CORRELATION_RULES
-        module, member = TASKS["avoid" if correlates else "dock"].rules[name][1].split(".")
-        kind = getattr(__import__("foreflex_fw.rules." + module, None, None, [member]), member)
+        kind = Catalog().find("dock", name)[3]
         self.tiles = Tiles(BINS, TILINGS)
-        sizes = (2,) if correlates else (self.tiles.end, TILINGS, ACTIONS)
-        self.rule = kind(Kit({}, 1), "w", *sizes)
+        problem = 2 if correlates else Problem(self.tiles.features, TILINGS, ACTIONS)
+        self.rule = kind(Kit({}, 1), "w", problem)
+        self.observation = array("i", [0] * len(BINS))
         self.active = array("i", [0] * TILINGS)
 
     def advance(self, x: list[float], pulse: float, begin: Any, end: Any) -> None:
         rule, tiles, active, reward = self.rule, self.tiles, self.active, int(pulse * ONE / 4)
-        into = rule.x if self.correlates else tiles.x
+        into = rule.x if self.correlates else self.observation
         for place, value in enumerate((x[0], x[1], pulse)[: len(into)]):
             into[place] = int(value * ONE)
         if self.correlates:
@@ -122,10 +123,10 @@ class Fixed:
             respond(True)
             end("mark")
         else:
-            encode, act, learn = tiles.encode, rule.act, rule.digest
+            encode, act, learn = tiles.encode, rule.act, rule.learn
             micropython.heap_lock()
             begin("")
-            encode(active)
+            encode(into, active)
             act(active, reward)
             learn(active)
             end("mark")

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from foreflex.arrays import Floats
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.correlation import CorrelationRule
+from foreflex_fw.learning.reward import Problem
 from foreflex_fw.rules.actor_critic import ActorCritic
-from foreflex_fw.rules.correlation import CorrelationRule
 from foreflex_fw.rules.ico import Ico
 from foreflex_fw.rules.iso import Iso
 
@@ -78,7 +79,7 @@ def actor_critic_errors() -> tuple[float, float]:
         actor__rate=beta,
         actor__doubt=doubt,
     )
-    rule, dice = ActorCritic(parts, "w", 12, 2, 3), random.Random(1)
+    rule, dice = ActorCritic(parts, "w", Problem(12, 2, 3)), random.Random(1)
     w, e, h, z = np.zeros(12), np.zeros(12), np.zeros((12, 3)), np.zeros((12, 3))
     value: Any = None
     reward = 0.0

@@ -11,7 +11,7 @@ from benchmarks.table import Plan, Row, Section, main, reported
 from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs
 from foreflex.result import Result
 from foreflex.study import stats
-from foreflex_fw.rules.correlation import LIMIT
+from foreflex_fw.learning.correlation import LIMIT
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
 

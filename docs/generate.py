@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from foreflex.cli import foreflex
+from foreflex.tasks import built_in_tasks
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.catalog import TASKS
 from foreflex_fw.link.commands import Commands
 from foreflex_fw.link.table import Signal
 from foreflex_sim.profile import load_profile
@@ -64,7 +64,7 @@ def signals() -> Iterable[str]:
     found: dict[str, tuple[Signal, list[str]]] = {}
     with tempfile.TemporaryDirectory() as folder:
         robot = Lockstep({}, folder, {}).robot
-        for task, entry in TASKS.items():
+        for task, entry in built_in_tasks().items():
             for rule in entry.rules:
                 robot.prepare(task, rule, 0, {}, None)
                 for signal in robot.brain.kit.signals.declared:
@@ -75,7 +75,7 @@ def signals() -> Iterable[str]:
             (
                 f"`{name}`",
                 s.unit,
-                "all" if {*tasks} == {*TASKS} else ", ".join(dict.fromkeys(tasks)),
+                "all" if {*tasks} == {*built_in_tasks()} else ", ".join(dict.fromkeys(tasks)),
                 s.help,
             )
             for name, (s, tasks) in found.items()

@@ -14,7 +14,7 @@ from benchmarks import hard_worlds, main_job
 from benchmarks.table import Plan
 from benchmarks.trials import docked, evaluated, run, traced
 from commands import output
-from foreflex_fw.tasks.places import Places
+from foreflex_fw.navigation.places import Places
 from foreflex_sim.arena import Arena, Dock
 from rigs import needs_micropython
 
@@ -71,8 +71,10 @@ def test_the_map_leads_home_from_the_other_room():
     result, ticks = traced("dock", None, 15, 2, arena="two-rooms")
     far = [a for a in result.attempts[5:] if ticks["truth_x_m"][round(50 * a.start_s)] < 0]
     assert len(far) >= 2 and all(attempt.docked for attempt in far)
-    slip_rad = np.unwrap(ticks["odometry_heading_rad"] - ticks["truth_heading_rad"])[9000:]
+    slip_rad = np.unwrap(ticks["map_heading_rad"] - ticks["truth_heading_rad"])[9000:]
     assert np.ptp(slip_rad) < 0.4
+    turned_rad = (ticks["wheel_right_m_s"] - ticks["wheel_left_m_s"]).cumsum() / 50 / 0.078
+    assert np.abs(np.unwrap(ticks["odometry_heading_rad"]) - turned_rad).max() < 0.5
     values = sorted(value for _, _, value in result.places.cells)
     assert len(values) > 100 and values[-1] == 1 and 0.1 < np.median(values) < 0.7
 
@@ -88,7 +90,7 @@ def test_a_way_that_drift_has_worn_through_a_thin_wall_is_closed_on_sight():
     """Halfway, every cell beside a known one is made free, those of the partition too."""
     with foreflex.simulate(seed=4, arena="two-rooms") as robot:
         running = robot.start(robot.prepare("dock", seed=4), 20)
-        cells = robot.simulator.runtime.lockstep.robot.brain.task.guide.value
+        cells = robot.simulator.runtime.lockstep.robot.brain.task.map.value
         running.advance(360)
         for cell in [cell for cell, value in enumerate(cells) if value]:
             for beside in cell - 1, cell + 1, cell - 32, cell + 32:
@@ -103,7 +105,7 @@ def test_a_way_that_drift_has_worn_through_a_thin_wall_is_closed_on_sight():
 def test_a_slip_past_an_eighth_of_a_turn_does_not_teach_the_wrong_bend(bend_mrad_m):
     with foreflex.simulate() as robot:
         robot.prepare("dock")
-        compass = robot.simulator.runtime.lockstep.robot.brain.task.guide.compass
+        compass = robot.simulator.runtime.lockstep.robot.brain.task.map.compass
     error_mrad = 0
     for gap_mm in [0, 7400, 7400] + [2700, 1900, 4200] * 10:
         compass.unchecked_mm += gap_mm

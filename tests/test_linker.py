@@ -8,14 +8,19 @@ from functools import partial
 import pytest
 
 import foreflex
-from foreflex_fw.catalog import TASKS
+from foreflex.tasks import built_in_tasks
 from foreflex_sim.linker import linked
 from foreflex_sim.linker.rewriting import Rewriter
 from foreflex_sim.mpy import build, compiled
 from foreflex_sim.runtimes import BOOT, MicroPython
 from rigs import needs_micropython
 
-RUNS = [(task, rule) for task in TASKS for rule in TASKS[task].rules if rule != "external"]
+RUNS = [
+    (task, rule)
+    for task, t in built_in_tasks().items()
+    for rule in t.rules
+    if t.rules[rule] != "agent"
+]
 HURRIED = {"dock.wander_min_s": 0, "dock.wander_max_s": 1, "battery.life_s": 10, "seek.look_s": 0.2}
 GIVEN = {"__file__", "ptr8", "ptr32", "micropython", *vars(builtins)}
 PIO_PROGRAMS = "quadrature", "burst_counter"

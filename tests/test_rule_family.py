@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 import foreflex
 from benchmarks.armv6m import KERNEL, checked
 from benchmarks.oracles import approaches, filtered, kit, off_by
-from foreflex_fw.catalog import TASKS
+from foreflex.tasks import built_in_tasks
+from foreflex_fw.behaviours.attraction import CorrelationSeeker
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
+from foreflex_fw.learning.reward import Problem
+from foreflex_fw.learning.td import Td
 from foreflex_fw.portable import zeros
 from foreflex_fw.rules.ico import Ico
 from foreflex_fw.rules.ico_ac import IcoAc
@@ -20,17 +23,15 @@ from foreflex_fw.rules.iso import Iso
 from foreflex_fw.rules.iso3 import Iso3
 from foreflex_fw.rules.q import Q
 from foreflex_fw.rules.sarsa import Sarsa
-from foreflex_fw.rules.td import Td
-from foreflex_fw.tasks.attraction import CorrelationSeeker
 from rigs import needs_micropython
 
 ONLY = zeros(1)  # the features of a world with one state
-BASELINES = {
-    ("avoid", "reflex"),
-    *(("dock", r) for r in ("random", "braitenberg", "wall-following")),
-}
+SLOW = {("dock", rule) for rule in ("ico", "iso", "iso3")}
 RULES = [
-    (task, rule) for task in ("avoid", "dock") for rule in TASKS[task].rules if rule != "external"
+    (task, rule)
+    for task in ("avoid", "dock")
+    for rule in built_in_tasks()[task].rules
+    if rule != "external"
 ]
 
 
@@ -83,7 +84,7 @@ def test_value_rules_match(kind, decay, traces):
     gamma, alpha, start, actions = 0.9, 0.1, 0 if kind is Td else 0.25, 1 if kind is Td else 3
     parts = kit(td__gamma=gamma, td__lambda=decay, td__rate=alpha, explore__optimism=start)
     parts.settings.values |= {"td.traces": traces, "explore.epsilon": 400_000, "explore.halving": 0}
-    rule = Td(parts, "w", 12, 2) if kind is Td else kind(parts, "w", 12, 2, 3)
+    rule = Td(parts, "w", 12, 2) if kind is Td else kind(parts, "w", Problem(12, 2, 3))
     w, e, dice, value, reward = (
         np.zeros((12, actions)),
         np.zeros((12, actions)),
@@ -113,7 +114,7 @@ def test_sarsa_values_what_it_does_and_q_the_best(kind, ahead):
     parts = kit(
         td__gamma=0.5, td__lambda=0, td__rate=0.01, explore__epsilon=0.5, explore__halving=0
     )
-    rule, reward = kind(parts, "w", 1, 1, 2), 0
+    rule, reward = kind(parts, "w", Problem(1, 1, 2)), 0
     for _ in range(10_000):
         reward = ONE * (rule.step(ONLY, reward) == 0)
     assert floats(rule.q.w) == pytest.approx([1 + ahead, ahead], abs=0.04)
@@ -126,7 +127,7 @@ def test_exploration_anneals_with_an_age_that_is_frozen_with_the_weights(method,
         explore__epsilon=0.6, explore__temperature=0.5, explore__halving=100, learn__frozen=1
     )
     parts.settings.values |= {"explore.method": method, "explore.optimism": 0}
-    rule = Sarsa(parts, "w", 1, 1, 2)
+    rule = Sarsa(parts, "w", Problem(1, 1, 2))
     rule.q.w[0], rule.age[0] = WEIGHT_ONE // 4, age
     before = parts.weights.dump()
     worse = np.mean([rule.step(ONLY, ONE) for _ in range(3000)])
@@ -145,7 +146,7 @@ def test_greedy_shares_ties_evenly_on_the_chip_too(q):
 
 def mixed_life(advice, steps):
     """Turning by +1 pays. Returns the rule, and m in float64 from the same errors and choices."""
-    rule = IcoAc(kit(mix__rate=0.02, actor__rate=0.02, td__gamma=0), "w", 1, 1, 3)
+    rule = IcoAc(kit(mix__rate=0.02, actor__rate=0.02, td__gamma=0), "w", Problem(1, 1, 3))
     rule.advice, reward, credit, m = round(advice * ONE), 0, 0, 0
     for _ in range(steps):
         out = 1 - rule.step(ONLY, reward)
@@ -176,7 +177,7 @@ def test_every_rule_gives_the_same_bits_with_the_heap_locked(task, rule):
     assert lives[0] == lives[1]
     learned = [any(w) for name, w in lives[0][0].blocks.items() if f".{rule}" in name]
     # The attractive reflex seldom fires so soon; the next test sees it learn.
-    assert any(learned) or (task, rule) in BASELINES | {("dock", "ico"), ("dock", "iso")}
+    assert any(learned) or built_in_tasks()[task].rules[rule] == "baseline" or (task, rule) in SLOW
 
 
 @pytest.mark.parametrize("kind", [Ico, Iso])

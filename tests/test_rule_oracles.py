@@ -13,11 +13,11 @@ from foreflex_fw import exact
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.chance import choose, draw
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.td import Td
+from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import zeros
 from foreflex_fw.rules.ico import Ico
 from foreflex_fw.rules.iso import Iso
-from foreflex_fw.rules.td import Td
-from foreflex_fw.rules.tiles import Tiles
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 
@@ -92,10 +92,9 @@ def test_the_generator_has_full_period_and_is_even():
 @quick
 @given(st.integers(0, ONE), st.integers(0, ONE), st.integers(1, 8))
 def test_each_tiling_has_one_tile_of_its_own(x, y, tilings):
-    tiles, active = Tiles((4, 2), tilings, first=7), zeros(tilings)
-    tiles.x[:] = array("i", [x, y])
-    tiles.encode(active)
-    assert [(feature - 7) // 15 for feature in active] == list(range(tilings))
+    tiles, active = Tiles((4, 2), tilings), zeros(tilings)
+    tiles.encode(array("i", [x, y]), active)
+    assert [feature // 15 for feature in active] == list(range(tilings))
 
 
 @quick

@@ -30,7 +30,7 @@ def test_time_in_contact_is_in_the_text_the_json_and_the_report(tmp_path, monkey
 
 def test_run_takes_the_tasks_that_the_robot_declares_and_no_other():
     with foreflex.simulate() as robot:
-        tasks = ", ".join(sorted(robot.identity["rules"]))
+        tasks = ", ".join(sorted(robot.tasks))
     assert f"choose from {tasks}" in refusal("run", "juggle")
 
 

@@ -1,9 +1,10 @@
 """One run's working parts, built afresh so that settings, seed and weights decide everything."""
 
-from foreflex_fw.catalog import TASKS, Entry
+from foreflex_fw.catalog import Catalog
 from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import RATE, Refusal, Signal
+from foreflex_fw.link.table import RATE, Signal
 from foreflex_fw.senses import RAW, Senses
+from foreflex_fw.task import Task
 from foreflex_fw.wheels import Wheels
 
 STATUS = (
@@ -19,11 +20,9 @@ HEALTH = (
 
 
 class Brain:
-    def __init__(
-        self, number: int, task: str, rule: str, kit: Kit, tasks: "dict[str, Entry]" = TASKS
-    ) -> None:
-        if task not in tasks or rule not in tasks[task].rules:
-            raise Refusal("this firmware has no task %s with rule %s; flash it" % (task, rule))
+    def __init__(self, number: int, task: str, rule: str, kit: Kit, catalog: Catalog) -> None:
+        declared, task_class, loop_class, rule_class = catalog.find(task, rule)
+        self.needs = declared["needs"]
         self.number = number
         self.task_name = task
         self.rule_name = rule
@@ -37,7 +36,9 @@ class Brain:
         self.senses = Senses(kit, self.readings)
         self.sense = self.senses.step  # bound once, for speed
         self.wheels = Wheels(kit, self.senses)
-        self.task = tasks[task].build(kit, self.senses, self.wheels, rule)
+        self.task: Task = task_class(
+            kit, self.senses, self.wheels, lambda: loop_class(kit, rule, rule_class)
+        )
         for function, argument in kit.finishers:
             function(argument)
         kit.weights.mark_initial()

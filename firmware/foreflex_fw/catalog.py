@@ -1,108 +1,129 @@
-"""The tasks, the rules that each can use, and the modules that declare parameters.
+"""The tasks and rules that this firmware has: one for each file in `tasks/` and `rules/`.
 
-All are named by text, so that the chip holds in memory only what a run uses.
+Each is a row of plain data, which names its classes by text. So a host can read the rows, and the
+chip holds in memory only what a run uses. Linked, it reads them from a file on flash.
 """
 
+import json
+import os
 import sys
 
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, ParamRow
-from foreflex_fw.portable import LINKED, Any
-from foreflex_fw.senses import Senses
-from foreflex_fw.tasks.task import Task
-from foreflex_fw.wheels import Wheels
+from foreflex_fw.link.table import Param, ParamRow, Refusal
+from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
 
-# What the default rules need, which is linked into one module with the tick; and all the rest.
-RESIDENT = """
-    link.table kit gate button senses wheels
-    rules.correlation rules.ico rules.reward rules.td rules.actor_critic
-    tasks.avoiders tasks.bump tasks.wander tasks.roaming tasks.compass tasks.places tasks.seekers
-    tasks.homing tasks.hunger tasks.forage
-"""
-OCCASIONAL = """
-    rules.iso rules.iso3 rules.reflex rules.random rules.action_values rules.sarsa rules.q
-    rules.constant rules.fixed rules.external rules.ico_ac
-    tasks.reward_avoider tasks.attraction tasks.steered
-    tasks.avoid tasks.dock tasks.drive tasks.baselines journal
-"""
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    Row = dict[str, Any]
+
+PACKAGE = "foreflex_fw."
+CATALOG_FILE = "catalog.txt"
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.added: list[Row] = []  # by users' files, with their `classes`
+        self.classes: dict[str, Any] = {}
+
+    def rows(self) -> "Iterator[Row]":
+        if LINKED:
+            with open(_folder() + CATALOG_FILE) as file:
+                for line in file:
+                    yield json.loads(line)
+        else:
+            yield from built_in_rows()
+        yield from self.added
+
+    def add(self, row: "Row", classes: "dict[str, Any]") -> None:
+        self.added.append(row)
+        self.classes.update(classes)
+
+    def find(self, task: str, rule: str) -> "tuple[Row, Any, Any, Any]":
+        """The task's row, and the classes of the task, of its loop for this rule, and the rule."""
+        task_row = rule_row = None
+        for row in self.rows():
+            task_row = row if row.get("task") == task else task_row
+            rule_row = row if row.get("rule") == rule else rule_row
+        loop = task_row and task_row["controllers"].get(rule)
+        if task_row and rule_row and not loop:
+            loop = task_row["loops"].get(rule_row["family"])
+        if not (task_row and loop):
+            raise Refusal("this firmware has no task %s with rule %s; flash it" % (task, rule))
+        names = task_row["class"], loop, rule_row and rule_row["class"]
+        kinds = [name and (self.classes.get(name) or _class(name)) for name in names]
+        _release()
+        return task_row, kinds[0], kinds[1], kinds[2]
+
+
+def rules_of(task_row: "Row", rows: "Iterable[Row]") -> "dict[str, str]":
+    """The role of each rule that goes with this task, by its name."""
+    roles = {r["rule"]: r["role"] for r in rows if r.get("family") in task_row["loops"]}
+    return roles | dict.fromkeys(task_row["controllers"], "baseline")
+
+
+def built_in_rows() -> "Iterator[Row]":
+    for name in _modules_in("tasks"):
+        declaration = _module("tasks." + name).TASK
+        yield {"task": name.replace("_", "-"), "class": _class_name("tasks", name)} | declaration
+    for name in _modules_in("rules"):
+        kind = _class(_class_name("rules", name))
+        yield {
+            "rule": name.replace("_", "-"),
+            "class": _class_name("rules", name),
+            "family": kind.family,
+            "role": kind.role,
+        }
+
+
+def class_names(row: "Row") -> "list[str]":
+    """Each class that a row names."""
+    named = [row["class"]]
+    return named + [name for key in ("loops", "controllers") for name in row.get(key, {}).values()]
 
 
 def parameters() -> "dict[str, ParamRow]":
     """Every parameter, by name. This imports the whole firmware."""
-    modules = [_module(name) for name in (RESIDENT + OCCASIONAL).split()]
-    found = [value for module in modules for value in module.__dict__.values()]
+    _module("robot")
+    for row in built_in_rows():
+        for name in class_names(row):
+            _class(name)
+    # Users' files bring parameters that a robot without them does not have.
+    names = [n for n in sys.modules if n.startswith(PACKAGE) and not n.startswith(PACKAGE + "own")]
+    found = [value for name in sorted(names) for value in sys.modules[name].__dict__.values()]
     return {value.name: value for value in found if isinstance(value, Param)}
 
 
-class Entry:
-    """A task and its rules. Each rule is a pair: its wiring, and the class that is wired in."""
+def _folder() -> str:
+    return __file__[: max(__file__.rfind("/"), __file__.rfind("\\")) + 1]
 
-    def __init__(self, task: str, default_rule: str, rules: "dict[str, Any]") -> None:
-        self.task = task
-        self.default_rule = default_rule
-        self.rules = rules
 
-    def build(self, kit: Kit, senses: Senses, wheels: Wheels, name: str) -> Task:
-        wiring, rule = self.rules[name]
-        wiring = _named("tasks", wiring)
-        rule = _named("rules", rule) if isinstance(rule, str) else rule
-        kind = _named("tasks", self.task)
-        _release()
-        task: Task = kind(kit, senses, wheels, lambda: wiring(kit, name, rule))
-        return task
+def _modules_in(package: str) -> "list[str]":
+    files = sorted(os.listdir(_folder() + package))
+    return [name[:-3] for name in files if name.endswith(".py") and name[0] not in "._"]
+
+
+def _class_name(package: str, module: str) -> str:
+    camel = "".join(word[0].upper() + word[1:] for word in module.split("_"))
+    return "%s.%s.%s" % (package, module, camel)
 
 
 def _module(name: str) -> Any:
-    __import__("foreflex_fw." + name)
-    return sys.modules["foreflex_fw." + name]
+    __import__(PACKAGE + name)
+    return sys.modules[PACKAGE + name]
 
 
-def _named(package: str, name: str) -> Any:
-    module, member = name.split(".")
+def _class(name: str) -> Any:
+    module, member = name.rsplit(".", 1)
     if LINKED and member in globals():
         return globals()[member]
-    return getattr(_module(package + "." + module), member)
+    return getattr(_module(module), member)
 
 
 def _release() -> None:
-    """Let the occasional modules go. One that a run uses lives on through its classes."""
+    """Let go of the modules that were loaded for a run. They live on through its classes."""
     if LINKED:
         for name in list(sys.modules):
-            if name.startswith(("foreflex_fw.rules.", "foreflex_fw.tasks.")):
+            if name.count(".") == 2 and name.split(".")[1] not in ("boards", "own"):
                 package, module = name.rsplit(".", 1)
                 del sys.modules[name]
                 delattr(sys.modules[package], module)
-
-
-AVOIDERS = {
-    "ico": ("avoiders.CorrelationAvoider", "ico.Ico"),
-    "iso": ("avoiders.CorrelationAvoider", "iso.Iso"),
-    "iso3": ("avoiders.CorrelationAvoider", "iso3.Iso3"),
-    "actor-critic": ("reward_avoider.RewardAvoider", "actor_critic.ActorCritic"),
-    "sarsa": ("reward_avoider.RewardAvoider", "sarsa.Sarsa"),
-    "q": ("reward_avoider.RewardAvoider", "q.Q"),
-    "external": ("steered.SteeredAvoider", "external.External"),
-    "reflex": ("avoiders.CorrelationAvoider", "reflex.Reflex"),
-    "fixed": ("avoiders.CorrelationAvoider", "fixed.Fixed"),
-    "constant": ("reward_avoider.RewardAvoider", "constant.Constant"),
-}
-SEEKERS = {
-    "actor-critic": ("seekers.RewardSeeker", "actor_critic.ActorCritic"),
-    "sarsa": ("seekers.RewardSeeker", "sarsa.Sarsa"),
-    "q": ("seekers.RewardSeeker", "q.Q"),
-    "ico": ("attraction.CorrelationSeeker", "ico.Ico"),
-    "iso": ("attraction.CorrelationSeeker", "iso.Iso"),
-    "ico-ac": ("attraction.MixedSeeker", "ico_ac.IcoAc"),
-    "external": ("steered.SteeredSeeker", "external.External"),
-    "random": ("seekers.RewardSeeker", "random.Random"),
-    "constant": ("seekers.RewardSeeker", "constant.Constant"),
-    "braitenberg": ("baselines.Braitenberg", None),
-    "wall-following": ("baselines.WallBraitenberg", None),
-}
-DRIVERS = {"regulated": ("drive.Regulated", None), "open-loop": ("drive.OpenLoop", None)}
-TASKS = {
-    "avoid": Entry("avoid.Avoid", "ico", AVOIDERS),
-    "dock": Entry("dock.Dock", "actor-critic", SEEKERS),
-    "forage": Entry("forage.Forage", "actor-critic", SEEKERS),
-    "drive": Entry("drive.Drive", "regulated", DRIVERS),
-}

@@ -9,7 +9,7 @@ from foreflex_fw.board import BATTERY, BUMPER_LEFT, BUMPER_RIGHT, DOCK, RANGE_IN
 from foreflex_fw.brain import Brain
 from foreflex_fw.kernels.noticing import notice
 from foreflex_fw.portable import Any, Ints, zeros
-from foreflex_fw.tasks.homing import SEARCHING
+from foreflex_fw.task import SEARCHING
 
 FORMAT = 1
 ROWS = 601
@@ -38,9 +38,8 @@ class Journal:
         self.brain = brain
         self.settings = dict(brain.kit.settings.values)
         self.readings = brain.readings
-        self.mode: Ints = getattr(brain.task, "mode", zeros(1))
-        hunger = getattr(brain.task, "hunger", None)
-        self.flat: Ints = hunger.state[1:] if hunger else zeros(1)
+        self.mode: Ints = brain.task.mode
+        self.flat: Ints = brain.task.flat_batteries
         self.totals = zeros(_WIDTH)
         rows = min(ticks // brain.rate_hz + 1, ROWS)
         self.pages = [zeros(_PAGE_ROWS * _WIDTH) for _ in range(0, rows, _PAGE_ROWS)]

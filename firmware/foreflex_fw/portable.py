@@ -8,8 +8,9 @@ ON_MICROPYTHON = sys.implementation.name == "micropython"
 LINKED = False  # True in the form that goes on a chip
 
 if TYPE_CHECKING:
-    from typing import Any, TypeAlias
+    from typing import Any, TypeAlias, TypeVar
 
+    Function = TypeVar("Function")
     Ints: TypeAlias = "array[int] | memoryview"
     ptr32: TypeAlias = Ints
     ptr8: TypeAlias = "bytearray | memoryview"
@@ -24,6 +25,11 @@ else:
     import micropython
 
 __all__ = ["LINKED", "TYPE_CHECKING", "Any", "Ints", "micropython", "ptr8", "ptr32"]
+
+
+def inlined(function: "Function") -> "Function":
+    """Marks a function of one expression, which the linker puts in the place of each call."""
+    return function
 
 
 def zeros(count: int) -> "array[int]":

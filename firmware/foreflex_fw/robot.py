@@ -6,7 +6,7 @@ from foreflex_fw.board import BATTERY, Board, Port
 from foreflex_fw.board import BUTTON as BUTTON_READING
 from foreflex_fw.brain import Brain
 from foreflex_fw.button import BUTTON_RUN, STARTS, Button
-from foreflex_fw.catalog import TASKS, parameters
+from foreflex_fw.catalog import Catalog, parameters
 from foreflex_fw.gate import BUTTON, FAULT, FINISHED, IDLE, REASONS, STOPPED, Gate
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.commands import Commands
@@ -20,9 +20,10 @@ from foreflex_fw.store import Store
 if TYPE_CHECKING:
     from foreflex_fw.journal import Journal
     from foreflex_fw.link.link import Pieces
+    from foreflex_fw.own.loading import UserFile
 
 MAX_TICKS = 1 << 29
-RULE_FILE = "rule.json"
+USER_FILES = "rule", "task"  # each may be on the flash, as a record named like rule.json
 
 
 class Robot:
@@ -44,8 +45,9 @@ class Robot:
         self.gate = Gate(board)
         self.about = dict(about or {})
         self.params: Any = Filed() if LINKED else parameters()
-        self.tasks = dict(TASKS)
-        self._add_own_rule(store.folder)
+        self.catalog = Catalog()
+        for noun in USER_FILES:
+            self._add_user_file(store.folder, noun)
         self.check(defaults)
         self.defaults = defaults
         self.memory = Memory(store)
@@ -68,7 +70,7 @@ class Robot:
         try:
             self._resume()
         except Refusal as refusal:
-            self.prepare("avoid", "ico", 0, {}, None)
+            self._prepare_first_task()
             self.fault = refusal
 
     def tick(self) -> None:
@@ -132,11 +134,11 @@ class Robot:
     ) -> None:
         """Build the next run. If that fails, the last one stays as it was."""
         self.require_idle("set up a run")
-        self.before_prepare(task)
         self.save_what_is_due()
         self.check(values)
         kit = Kit(self.settings.values | values, seed)
-        brain = Brain(self.runs + 1, task, rule, kit, self.tasks)
+        brain = Brain(self.runs + 1, task, rule, kit, self.catalog)
+        self.check_needs(task, brain.needs)
         if weights:
             kit.weights.load(*weights)
         kit.follow(self.gate.tune)
@@ -148,7 +150,7 @@ class Robot:
         self.fault = None
         self.after_prepare()
 
-    def before_prepare(self, task: str) -> None:
+    def check_needs(self, task: str, needs: "list[str]") -> None:
         """A board may refuse a task here."""
 
     def after_prepare(self) -> None:
@@ -247,21 +249,19 @@ class Robot:
         if self.gate.is_open:
             raise Refusal("the robot cannot %s while it is running; stop it first" % action)
 
-    def _add_own_rule(self, folder: str) -> None:
-        """Take in the user's rule, if one was flashed. A broken one spoils nothing else."""
+    def _add_user_file(self, folder: str, noun: str) -> None:
+        """Take in the user's rule or task, if one was flashed. A broken one spoils nothing else."""
         try:
-            file = open(folder + "/" + RULE_FILE, "rb")  # noqa: SIM115 (only this may fail quietly)
+            file = open("%s/%s.json" % (folder, noun), "rb")  # noqa: SIM115 (only this may fail quietly)
         except OSError:
             return
         about: dict[str, str] = {}
-        self.about["own_rule"] = about
+        self.about["own_" + noun] = about
         try:
-            from foreflex_fw.own.loading import OwnRule  # here, to spare other robots' heap
-
             with file:
                 record = json.load(file)
             about.update(name=record["name"], hash=record["hash"])
-            OwnRule(record).add_to(self.tasks, self.params)
+            load_user_file(noun, record).add_to(self.catalog, self.params)
         except Exception as error:
             about["fault"] = str(error)
 
@@ -281,11 +281,11 @@ class Robot:
                 self.brain.kit.steer(action)
 
     def _resume(self) -> None:
-        """Prepare what was last saved, or a naive `avoid`."""
+        """Prepare what was last saved, or else a task from zero."""
         store = self.memory.store
         record = store.read("weights")
         if record is None:
-            self.prepare("avoid", "ico", 0, {}, None)
+            self._prepare_first_task()
             return
         fields, data = record
         shape = {
@@ -293,11 +293,22 @@ class Robot:
             for name, value in fields["shape"].items()
             if self.params.get(name) and name not in self.memory.settings
         }
-        rule = fields["rule"]
-        if rule.endswith(".py"):  # its file may have been renamed
-            rule = self.about.get("own_rule", {}).get("name", rule)
+        names = {noun: fields[noun] for noun in USER_FILES}
+        for noun, name in list(names.items()):
+            if name.endswith(".py"):  # its file may have been renamed
+                names[noun] = self.about.get("own_" + noun, {}).get("name", name)
         seed = store.saves("runs") + 1
-        self.prepare(fields["task"], rule, seed, shape, (fields["layout"], data))
+        self.prepare(names["task"], names["rule"], seed, shape, (fields["layout"], data))
+
+    def _prepare_first_task(self) -> None:
+        """The user's own if there is one, or else the first that this robot can do."""
+        tasks = [(row["task"], row["default_rule"]) for row in self.catalog.rows() if "task" in row]
+        tasks.sort(key=lambda named: (not named[0].endswith(".py"), named[0]))
+        for task, rule in tasks:
+            try:
+                return self.prepare(task, rule, 0, {}, None)
+            except Refusal:
+                pass
 
     def _catch_up(self) -> None:
         try:
@@ -315,3 +326,14 @@ class Robot:
                 self.fault = Refusal(summary(fault))
             except (OSError, MemoryError):
                 self.fault = Refusal(repr(fault))
+
+
+def load_user_file(noun: str, record: "dict[str, Any]") -> "UserFile":
+    # Imported here, to spare the heap of a robot that has no such file.
+    if noun == "rule":
+        from foreflex_fw.own.rule_file import RuleFile
+
+        return RuleFile(record)
+    from foreflex_fw.own.task_file import TaskFile
+
+    return TaskFile(record)

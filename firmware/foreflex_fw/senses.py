@@ -2,7 +2,15 @@
 
 from array import array
 
-from foreflex_fw.board import ENCODER_LEFT, RANGE_LEFT, RANGE_NOTHING
+from foreflex_fw.board import (
+    BATTERY,
+    BEACON_LEFT,
+    BUMPER_LEFT,
+    DOCK,
+    ENCODER_LEFT,
+    RANGE_LEFT,
+    RANGE_NOTHING,
+)
 from foreflex_fw.exact import MILLION, PI, UNIT, divide, sin
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.motion import nearness, reckon, travel
@@ -56,14 +64,19 @@ class Senses:
         self.readings = readings
         self.encoders = readings[ENCODER_LEFT : ENCODER_LEFT + 2]
         self.ranges_mm = readings[RANGE_LEFT : RANGE_LEFT + 3]
+        self.bumpers = readings[BUMPER_LEFT : BUMPER_LEFT + 2]
+        self.beacon = readings[BEACON_LEFT : BEACON_LEFT + 2]
+        self.on_dock = readings[DOCK : DOCK + 1]
+        self.battery_mv = readings[BATTERY : BATTERY + 1]
         self.near = zeros(3)  # left, centre, right: 0 when clear, ONE when touching
         self.held_mm = array("i", [RANGE_NOTHING] * 4)  # and then the least of them
         self.ages = zeros(3)
         self.counted = zeros(2)
         self.moved_um = zeros(2)
-        self.driven_um = zeros(1)  # forwards, since its reader last cleared it
+        self.driven_um = zeros(1)
         self.speeds = kit.signals.claim(*SPEEDS)
         self.pose = kit.signals.claim(*POSE)
+        self.estimate: tuple[Ints, Ints] | None = None
         self.most_counts = 0  # so the first tick only notes where the encoders stand
         kit.follow(self.tune)
 
@@ -73,6 +86,21 @@ class Senses:
         self.counts_limit = (FASTEST_UM_S << 8) // (self.count_um * self.rate_hz)
         self.urad_per_um = divide(MILLION << 8, settings[TRACK])
         self.reach_mm = settings.scaled(REACH, 1000)
+
+    def track(self, pose: Ints, driven_um: Ints) -> None:
+        """Advance this pose too, which its owner corrects, and add up the way driven forwards."""
+        self.estimate = pose, driven_um
+
+    def scaled(self, sense: str) -> "tuple[Ints, int]":
+        """A sense's readings, and what they are divided by to give its unit."""
+        return {
+            "ranges": (memoryview(self.held_mm)[:3], 1000),
+            "contact": (self.bumpers, 1),
+            "beacon": (self.beacon, 1),
+            "dock": (self.on_dock, 1),
+            "battery": (self.battery_mv, 1000),
+            "wheel_speed": (self.speeds, 1000),
+        }[sense]
 
     def step(self) -> int:
         """Returns the ticks since the quietest range sensor last answered."""
@@ -88,4 +116,7 @@ class Senses:
         )
         self.most_counts = self.counts_limit
         reckon(self.pose, self.driven_um, moved_um, SINE, self.urad_per_um)
+        if self.estimate:
+            pose, driven_um = self.estimate
+            reckon(pose, driven_um, moved_um, SINE, self.urad_per_um)
         return nearness(self.near, self.held_mm, self.ages, self.ranges_mm, 3, self.reach_mm)

@@ -10,6 +10,7 @@ import msgspec
 from foreflex.config import merged_settings
 from foreflex.connection import Connection, LinkError, Stream
 from foreflex.outputs import as_place
+from foreflex.tasks import Task, tasks_in
 from foreflex.weights import Weights
 from foreflex_fw.link.frames import PROTOCOL
 from foreflex_sim.errors import ForeflexError, unknown
@@ -81,6 +82,11 @@ class Robot:
         rows = self.connection.call("params")[1].splitlines()
         found = [Parameter.from_row(msgspec.json.decode(row)["row"]) for row in rows]
         return {parameter.name: parameter for parameter in sorted(found, key=lambda p: p.name)}
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """What it can be asked to do, and by which rules."""
+        return tasks_in(map(msgspec.json.decode, self.connection.call("catalog")[1].splitlines()))
 
     def settings(self) -> dict[str, Value]:
         """The value of each parameter now."""
@@ -166,12 +172,12 @@ class Robot:
         settings = merged_settings(self, config, settings)
         weights = as_place(weights) if isinstance(weights, str) else weights
         task, source = task.lower(), weights
-        rules = self.identity["rules"]
-        if task not in rules:
-            raise ForeflexError(unknown("task", task, rules))
+        if task not in self.tasks:
+            raise ForeflexError(unknown("task", task, self.tasks))
+        declared = self.tasks[task]
         if not 0 <= seed <= MAX_SEED:
             raise ForeflexError(f"seed {seed} is out of range; give one from 0 to {MAX_SEED}")
-        if task in ("dock", "forage") and self.simulator and not self.simulator.body.arena.dock:
+        if "dock" in declared.needs and self.simulator and not self.simulator.body.arena.dock:
             raise ForeflexError(
                 f"arena: {task} needs a dock; add a [dock] table with at_m = [x, y]"
             )
@@ -180,15 +186,15 @@ class Robot:
         if is_rule_file(rule):
             self._check_own_rule(Path(rule))
         elif rule is None and isinstance(weights, Weights):
-            if weights.rule in rules[task] and (weights.task == "avoid") == (task == "avoid"):
+            if weights.rule in declared.rules and (weights.task == "avoid") == (task == "avoid"):
                 rule = weights.rule
             elif is_rule_file(weights.rule) and weights.task == task:
                 raise ForeflexError(f"{weights.rule} learned these weights; name it with --rule")
-        rule = rule_name(rule or self.identity["default_rules"][task])
-        if rule not in rules[task]:
+        rule = rule_name(rule or declared.default_rule)
+        if rule not in declared.rules:
             if Path(f"{rule}.py").is_file():
                 raise ForeflexError(f"no built-in rule is named {rule}; give {rule}.py")
-            raise ForeflexError(unknown(f"rule for {task}", rule, rules[task]))
+            raise ForeflexError(unknown(f"rule for {task}", rule, declared.rules))
         values = to_robot(settings, self.parameters) if settings else {}
         if freeze:
             values["learn.frozen"] = True

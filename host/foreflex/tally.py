@@ -8,7 +8,7 @@ from foreflex.telemetry import TRUTH, Columns
 from foreflex.weights import Weights
 from foreflex_fw.board import RANGE_INVALID
 from foreflex_fw.senses import RAW
-from foreflex_fw.tasks.homing import SEARCHING
+from foreflex_fw.task import SEARCHING
 from foreflex_sim.scoring import Score
 
 RANGES = [signal.name for signal in RAW if signal.name.startswith("range_")]

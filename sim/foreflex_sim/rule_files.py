@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from foreflex_fw.link.table import Refusal
-from foreflex_fw.own.loading import FORMAT, OwnRule
-from foreflex_fw.robot import RULE_FILE
+from foreflex_fw.own.loading import FORMAT
+from foreflex_fw.own.rule_file import RuleFile
 from foreflex_sim.errors import ForeflexError
 from foreflex_sim.files import read_text
 
 # What the chip has too, and which neither waits nor differs from run to run.
 IMPORTS = ("array", "collections", "math", "foreflex_fw.own")
+RULE_FILE = "rule.json"
 MAX_CODE_CHARACTERS = 20_000  # the chip compiles it in its own heap
 
 
@@ -49,7 +50,7 @@ def rule_files(rule: str | Path | None) -> dict[str, bytes]:
         "lines": lines,
     }
     try:
-        OwnRule(record)
+        RuleFile(record)
     except Refusal as refusal:
         raise ForeflexError(str(refusal)) from None
     return {RULE_FILE: json.dumps(record, ensure_ascii=False).encode()}

@@ -7,10 +7,9 @@ import msgspec
 
 from foreflex_fw import catalog
 from foreflex_fw.brain import Brain
-from foreflex_fw.catalog import TASKS
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kit import Kit
-from foreflex_fw.own.loading import OwnRule
+from foreflex_fw.own.rule_file import RuleFile
 from foreflex_sim.errors import ForeflexError, unknown
 from foreflex_sim.profile import Profile
 from foreflex_sim.profile import Value as Value
@@ -114,9 +113,9 @@ def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set
             names.add(name)
             return super().get(name, default)
 
-    tasks, params = dict(TASKS), catalog.parameters()
+    tasks, params = catalog.Catalog(), catalog.parameters()
     for record in rule_files(rule).values():
-        OwnRule(msgspec.json.decode(record)).add_to(tasks, params)
+        RuleFile(msgspec.json.decode(record)).add_to(tasks, params)
     parameters = {name: Parameter.from_row(p.row(p.default)) for name, p in params.items()}
     Brain(1, task, rule_name(rule), Kit(Watched(to_robot(settings, parameters)), 0), tasks)
     return names

@@ -52,8 +52,8 @@ class RealTimeRobot(Robot):
         self._threshold = gc.threshold()
         self._collected = False
 
-    def before_prepare(self, task: str) -> None:
-        if task in ("dock", "forage") and not self.about["can_dock"]:
+    def check_needs(self, task: str, needs: "list[str]") -> None:
+        if "beacon" in needs and not self.about["can_dock"]:
             raise Refusal(
                 "%s needs beacon receivers and a floor sensor or charger pin; "
                 "add them to the profile's [pins] and flash again" % task

@@ -8,3 +8,5 @@ A kernel calls no other kernel, as each call costs about a thousand instructions
 ONE = 1 << 14
 WEIGHT_ONE = 1 << 24
 WEIGHT_MAX = 4 * WEIGHT_ONE
+SHARPNESS_ONE = 1 << 6  # of a softmax: one over its temperature
+SHARPEST = 200 * SHARPNESS_ONE

@@ -4,13 +4,13 @@ from foreflex_fw.portable import micropython, ptr32
 
 
 @micropython.viper
-def tile(active: ptr32, x: ptr32, bins: ptr32, offsets: ptr32, dims: int, tilings: int, first: int):
-    """The tile that x (0 to ONE in each dimension) falls in, in each tiling, from `first` on."""
+def tile(active: ptr32, x: ptr32, bins: ptr32, offsets: ptr32, dims: int, tilings: int):
+    """The tile that x (0 to ONE in each dimension) falls in, in each tiling."""
     for t in range(tilings):
         index = t
         for d in range(dims):
             index = index * (bins[d] + 1) + ((x[d] * bins[d] + offsets[t * dims + d]) >> 14)
-        active[t] = first + index
+        active[t] = index
 
 
 @micropython.viper
@@ -18,7 +18,7 @@ def reinforce(
     w: ptr32,
     e: ptr32,
     alive: ptr32,
-    how: ptr32,
+    rates: ptr32,
     delta: int,
     active: ptr32,
     baseline: ptr32,
@@ -27,19 +27,19 @@ def reinforce(
     """Learn from `delta`, and mark the `active` features and the `chosen` output for the next.
 
         w += alpha delta e;  e *= decay;  then at each active f:
-        w[f, a] *= 1 - doubt;  e[f, a] = keep * e[f, a] + (a == chosen) - baseline[a]
+        w[f, a] *= 1 - shrink;  e[f, a] = keep * e[f, a] + (a == chosen) - baseline[a]
 
     Returns the chosen output's sum over the active features. With `chosen` -1 the traces end.
     alive[1:] lists the alive[0] entries of `e` that are not zero. `delta` and alpha * delta
     saturate at 4, and traces at 8; those under 1/512 are dropped.
     """
     pad = 32 if int(1) << 31 > 0 else 0
-    n = how[0]
-    outputs = how[1]
-    alpha = how[2]  # from `exact.packed`
-    decay = how[3]
-    keep = how[4]
-    doubt = how[5]
+    n = rates[0]
+    outputs = rates[1]
+    alpha = rates[2]  # from `exact.packed`
+    decay = rates[3]
+    keep = rates[4]
+    shrink = rates[5]
     if chosen < 0:
         n = decay = 0
     # alpha * delta in Q24, as a high and a low half, so that no product overflows.
@@ -79,7 +79,7 @@ def reinforce(
             j -= 1
             i = active[j] * outputs + a
             weight = w[i] << pad >> pad
-            w[i] = weight = weight - ((((weight + 512) >> 10) * doubt + 8) >> 4)
+            w[i] = weight = weight - ((((weight + 512) >> 10) * shrink + 8) >> 4)
             total += weight
             trace = e[i] << pad >> pad
             if not trace:

@@ -37,7 +37,7 @@ class Commands:
             return refusal(error)
 
     def call_identify(self) -> "Pieces":
-        """The protocol's version, the robot's name, its rules, firmware hash and profile."""
+        """The protocol's version, the robot's name, its firmware hash and profile."""
         robot = self.robot
         yield None
         about = robot.all_about()
@@ -47,11 +47,16 @@ class Commands:
                 "protocol": PROTOCOL,
                 "name": robot.memory.name,
                 "runtime": sys.implementation.name,
-                "rules": {task: sorted(entry.rules) for task, entry in robot.tasks.items()},
-                "default_rules": {task: entry.default_rule for task, entry in robot.tasks.items()},
                 "about": about,
             }
         )
+
+    def call_catalog(self) -> "Pieces":
+        """The declaration of each task and rule, on a line of its own."""
+        yield pack({})
+        for row in self.robot.catalog.rows():
+            yield None
+            yield pack(row)
 
     def call_params(self) -> "Pieces":
         """Each parameter's row on a line of its own."""
@@ -167,8 +172,7 @@ class Commands:
 
     def call_places(self) -> "Pieces":
         """The run's map of places: a value for each cell, or no data if it has none."""
-        guide = getattr(self.robot.brain.task, "guide", None)
-        fields, data = guide.chart() if guide else ({}, b"")
+        fields, data = self.robot.brain.task.chart()
         return _paged(pack(fields), data)
 
     def call_load_weights(self, layout: Any = None) -> "Pieces":

@@ -1,56 +1,59 @@
-"""A user's rule, from the record that the host wrote beside the firmware. No link can add one."""
+"""A user's rule or task, from the record that the host wrote beside the firmware.
 
-from foreflex_fw.catalog import Entry
+No link can add one.
+"""
+
+from foreflex_fw.catalog import Catalog
 from foreflex_fw.link.table import Param, ParamRow, Refusal, Signal
-from foreflex_fw.own import Base, Correlation, Reward
-from foreflex_fw.own.adapters import TURNS, OwnCorrelation, OwnReward
 from foreflex_fw.own.guard import Guard
+from foreflex_fw.own.instance import TURNS
 from foreflex_fw.portable import Any
 
 FORMAT = 1
 
 
-class OwnRule:
+class UserFile:
     """Runs the file's top level, and finds its class, parameters and signals."""
 
-    def __init__(self, record: "dict[str, Any]") -> None:
+    def __init__(self, record: "dict[str, Any]", noun: str, bases: "tuple[Any, Any]") -> None:
+        """The class is named after `noun`, and is one of `bases`."""
         if record["format"] != FORMAT:
-            raise Refusal("the rule file is from another version of foreflex; flash it again")
+            raise Refusal("the %s file is from another version of foreflex; flash it again" % noun)
         self.name = record["name"]
+        self.noun = noun
         self.guard = guard = Guard(record["file"], record["lines"])
         names = guard.names()
         guard.set_up(lambda: exec(compile(record["code"], "<rule>", "exec"), names))
-        self.rule: Any = names.get("Rule")
-        if not (isinstance(self.rule, type) and issubclass(self.rule, (Correlation, Reward))):
-            raise guard.fault("it needs `class Rule(Correlation)` or `class Rule(Reward)`", 0)
-        self.correlates = issubclass(self.rule, Correlation)
-        self.params = self._declared(Param, "rule.")
-        self.signals = self._declared(Signal, "rule_")
+        title = noun[0].upper() + noun[1:]
+        self.kind: Any = names.get(title)
+        if not (isinstance(self.kind, type) and issubclass(self.kind, bases)):
+            choices = " or ".join(["`class %s(%s)`" % (title, base.__name__) for base in bases])
+            raise guard.fault("it needs " + choices, 0)
+        self.base = bases[0] if issubclass(self.kind, bases[0]) else bases[1]
+        self.params = self._declared(Param, noun + ".")
+        self.signals = self._declared(Signal, noun + "_")
 
-    def add_to(self, tasks: "dict[str, Entry]", params: "dict[str, ParamRow]") -> None:
-        """Give it the wiring of `ico` or of `sarsa`, in each task that has one."""
-        like = "ico" if self.correlates else "sarsa"
-        for task, entry in list(tasks.items()):
-            if like in entry.rules:
-                rules = dict(entry.rules)
-                rules[self.name] = rules[like][0], self._build
-                tasks[task] = Entry(entry.task, entry.default_rule, rules)
+    def add_to(self, catalog: Catalog, params: "dict[str, ParamRow]") -> None:
         params[TURNS.name] = TURNS
         for _, param in self.params:
             params[param.name] = param
 
-    def _build(self, *arguments: Any) -> Any:
-        return (OwnCorrelation if self.correlates else OwnReward)(self, *arguments)
+    def adapted(self, adapter: Any) -> Any:
+        """What builds `adapter` for this file, from the arguments of a built-in class."""
+        return lambda *arguments: adapter(self, *arguments)
+
+    def check_name(self, name: str) -> None:
+        if not name or not all("a" <= c <= "z" or "0" <= c <= "9" or c == "_" for c in name):
+            raise self.guard.fault("write %s in small letters a to z" % name, 0)
 
     def _declared(self, kind: Any, prefix: str) -> "list[tuple[str, Any]]":
         found = []
-        for attribute in sorted(set(dir(self.rule))):
-            declared = getattr(self.rule, attribute)
+        for attribute in sorted(set(dir(self.kind))):
+            declared = getattr(self.kind, attribute)
             if isinstance(declared, kind):
-                if attribute in dir(Base) + ["step", "finish", "abandon", "features", "actions"]:
+                if attribute in self.base.taken.split():
                     raise self.guard.fault("the name %s is taken; choose another" % attribute, 0)
-                if attribute != attribute.lower() or max(attribute) > "z":
-                    raise self.guard.fault("write %s in small letters a to z" % attribute, 0)
+                self.check_name(attribute)
                 declared.name = prefix + attribute
                 found.append((attribute, declared))
         return found

@@ -1,1 +1,4 @@
-"""Learning rules, one a file. They know no robot."""
+"""Learning rules, and their controls. They know no robot.
+
+The file `some_name.py` holds the class `SomeName`, which users choose as `--rule some-name`.
+"""

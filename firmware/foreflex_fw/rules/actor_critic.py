@@ -1,65 +1,73 @@
 """Actor-critic with eligibility traces (Barto, Sutton and Anderson, 1983).
 
-The critic's TD error trains both parts:
+In a state with features x, reached with reward r:
 
-    pi(a | s) = softmax of h(s, a)
-    h += beta delta e;  e = gamma lambda e + x(s) (1[a chosen] - pi(a | s))
+    a is drawn from pi = softmax(h . x)
+    delta = r + gamma v . x - V,  where V was v . x in the state before
+    v += alpha delta e_v;  e_v = gamma lambda e_v + x
+    h += beta delta e_h;   e_h = gamma lambda_h e_h + x (1[a] - pi)
 
 The actor has its own lambda, a short one: long traces blame an action for its successors' luck.
-Preferences in use also shrink a little, so the actor never grows too sure to change its mind.
+Preferences in use also decay a little, so the actor never grows too sure to change its mind.
 """
 
+from foreflex_fw.kernels import SHARPNESS_ONE
 from foreflex_fw.kernels.chance import choose, draw
-from foreflex_fw.kernels.linear import gather
-from foreflex_fw.kernels.traces import reinforce
+from foreflex_fw.kernels.fixed_point import times_rounded
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.reward import Problem, RewardRule
+from foreflex_fw.learning.table import Table
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints
-from foreflex_fw.rules.reward import StagedRule, Table
-from foreflex_fw.rules.td import Td
 
 BETA = Param("actor.rate", 4, (0, 20), "", "Step size of the actor's preferences")
-DOUBT = Param("actor.doubt", 0.018, (0, 0.2), "", "Share of a preference lost each time it is used")
-DECAY = Param("actor.lambda", 0.2, (0, 1), "", "Decay a decision of the actor's own traces")
+ACTOR_LAMBDA = Param("actor.lambda", 0.2, (0, 1), "", "Decay a decision of the actor's own traces")
+DECAY = Param("actor.doubt", 0.018, (0, 0.2), "", "Share of a preference lost each time it is used")
 # A reward that comes only at the end must reach further back, and be remembered for longer.
-SPARSE_DOUBT = Param(
-    "actor.sparse_doubt", 0.005, (0, 0.2), "", "The doubt when there is no shaping"
-)
-SPARSE_DECAY = Param("actor.sparse_lambda", 0.7, (0, 1), "", "The decay when there is no shaping")
-SHARPNESS = 1 << 6
+SPARSE_LAMBDA = Param("actor.sparse_lambda", 0.7, (0, 1), "", "actor.lambda with no shaping")
+SPARSE_DECAY = Param("actor.sparse_doubt", 0.005, (0, 0.2), "", "actor.doubt with no shaping")
 
 
-class ActorCritic(StagedRule):
-    def __init__(self, kit: Kit, name: str, features: int, n: int, actions: int) -> None:
-        super().__init__(kit, name, features, n, actions)
-        self.critic = Td(kit, name + ".critic", features, n)
-        self.actor = Table(kit, name + ".actor", features, n, actions, BETA, DOUBT, DECAY)
+class ActorCritic(RewardRule):
+    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
+        super().__init__(kit, name, problem)
+        self.critic = Table(kit, name + ".critic", problem.features, problem.n, 1)
+        self.actor = Table(kit, name + ".actor", problem.features, problem.n, problem.actions)
         self.pi = self.actor.values
+        self.begun = False
+        kit.follow(self.critic.set_rates)
+        kit.follow(self.set_actor_rates)
 
-    def expect(self, sparse: bool, settings: Settings) -> None:
-        actor = self.actor
-        actor.doubt, actor.decay = (SPARSE_DOUBT, SPARSE_DECAY) if sparse else (DOUBT, DECAY)
-        actor.tune(settings)
+    def set_actor_rates(self, settings: Settings) -> None:
+        if self.problem.is_sparse(settings):
+            self.actor.set_rates(settings, BETA, SPARSE_LAMBDA, SPARSE_DECAY)
+        else:
+            self.actor.set_rates(settings, BETA, ACTOR_LAMBDA, DECAY)
 
-    def act(self, active: Ints, reward: int) -> int:
-        actor, pi, actions = self.actor, self.pi, self.actions
-        gather(pi, actions, actor.w, active, actor.n)
-        self.action = action = choose(pi, pi, actions, SHARPNESS, 0, draw(self.dice))
+    def act(self, x: Ints, reward: int) -> None:
+        self.actor.evaluate(x)
+        self.action = choose(self.pi, self.pi, self.actions, SHARPNESS_ONE, 0, draw(self.dice))
         self.reward = reward
-        self.undigested = True
-        return action
+        self.pending = True
 
-    def digest(self, active: Ints) -> None:
-        actor, critic = self.actor, self.critic
-        self.delta = delta = critic.step(active, self.reward)
-        self.value = critic.value
-        self.undigested = False
-        reinforce(actor.w, actor.e, actor.alive, actor.how, delta, active, self.pi, self.action)
+    def learn(self, x: Ints) -> None:
+        critic, delta = self.critic, 0
+        if self.begun:
+            delta = self.reward + times_rounded(critic.gamma, critic.evaluate(x)) - self.value
+        self.value = critic.update(delta, x, 0, critic.no_baseline)
+        self.actor.update(delta, x, self.action, self.pi)
+        self.delta = delta
+        self.begun = True
+        self.pending = False
 
     def finish(self, reward: int) -> None:
-        self.delta = self.critic.finish(reward)
-        self.actor.end(self.delta)
+        self.delta = reward - self.value if self.begun else 0
+        self._end(self.delta)
 
     def abandon(self) -> None:
-        self.critic.abandon()
-        self.actor.end(0)
+        self._end(0)
+
+    def _end(self, delta: int) -> None:
+        self.critic.end(delta)
+        self.actor.end(delta)
+        self.begun = False

@@ -4,9 +4,9 @@ Where it does as well as a learner, the credit belongs to how the actions are wi
 """
 
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.link.table import Param, Refusal
 from foreflex_fw.portable import Ints
-from foreflex_fw.rules.reward import RewardRule
 
 ACTION = Param(
     "constant.action", 0, (0, 15), "", "The constant rule's action", whole=True, live=False
@@ -14,11 +14,14 @@ ACTION = Param(
 
 
 class Constant(RewardRule):
-    def __init__(self, kit: Kit, name: str, features: int, n: int, actions: int) -> None:
-        super().__init__(kit, name, features, n, actions)
-        self.action = kit.settings.scaled(ACTION)
-        if self.action >= actions:
-            raise Refusal("constant.action is no action of this task; give 0 to %d" % (actions - 1))
+    role = "baseline"
 
-    def step(self, active: Ints, reward: int) -> int:
-        return self.action
+    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
+        super().__init__(kit, name, problem)
+        self.choice = kit.settings.scaled(ACTION)
+        if self.choice >= self.actions:
+            last = self.actions - 1
+            raise Refusal("constant.action is no action of this task; give 0 to %d" % last)
+
+    def act(self, x: Ints, reward: int) -> None:
+        self.action = self.choice

@@ -1,16 +1,17 @@
 """No learning on board: an agent on the host chooses, and its heartbeat carries the action.
 
-So an agent that hangs or dies falls silent, and the gate stops the robot.
+So an agent that hangs or dies falls silent, and the gate stops the robot. The answer to a decision
+comes a tick later at best, and takes the place of the last action as it arrives.
 """
 
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.portable import Any, Ints
-from foreflex_fw.rules.reward import RewardRule
 
-ACTION = Param("external.action", 1, (0, 2), "", "The external rule's action", whole=True)
+ACTION = Param("external.action", 1, (0, 15), "", "The external rule's action", whole=True)
 
 # Counts and a sum, so that a dropped frame loses no reward and no ending.
 EXCHANGE = (
@@ -25,13 +26,12 @@ REWARD_MASK = 1024 * ONE - 1
 
 
 class External(RewardRule):
-    """The answer to a decision comes a tick later at best. So `step` always gives action 0,
-    a full turn, and in each tick the wiring puts the action that is HELD in its place.
-    """
+    role = "agent"
 
-    def __init__(self, kit: Kit, name: str, features: int, n: int, actions: int) -> None:
-        super().__init__(kit, name, features, n, actions)
+    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
+        super().__init__(kit, name, problem)
         self.exchange = kit.signals.claim(*EXCHANGE)
+        problem.observation = kit.signals.claim(*problem.observed)  # so that the host sees it
         self.values: dict[str, Any] = kit.settings.values
         kit.steer = self.steer
         kit.follow(self.tune)
@@ -43,13 +43,12 @@ class External(RewardRule):
         """A short cut to setting ACTION. A log holds it as that, and so replays."""
         if action < self.actions:
             self.values[ACTION.name] = action * MILLION
-            self.exchange[HELD] = action
+            self.action = self.exchange[HELD] = action
 
-    def step(self, active: Ints, reward: int) -> int:
+    def act(self, x: Ints, reward: int) -> None:
         if self.exchange[DECISIONS]:
             self._earn(reward)
         self.exchange[DECISIONS] += 1
-        return 0
 
     def finish(self, reward: int) -> None:
         if self.exchange[DECISIONS]:

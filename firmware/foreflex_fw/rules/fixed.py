@@ -6,14 +6,16 @@ v = u0 + w * sum of u_j
 from foreflex_fw.kernels import WEIGHT_ONE
 from foreflex_fw.kernels.linear import dot, resonate
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import zeros
-from foreflex_fw.rules.correlation import CorrelationRule
 
 WEIGHT = Param("fixed.weight", 0.35, (-4, 4), "", "Every weight of the fixed rule")
 
 
 class Fixed(CorrelationRule):
+    role = "baseline"
+
     def __init__(self, kit: Kit, name: str, predictors: int) -> None:
         super().__init__(kit, name, predictors)
         self.w = zeros(self.n + 1)  # apart from the run's weights, which a host may load or reset

@@ -6,8 +6,8 @@ A weight changes only while the reflex does, so learning ends when the reflex fa
 """
 
 from foreflex_fw.kernels.linear import add_scaled, dot, resonate
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.link.table import Param
-from foreflex_fw.rules.correlation import CorrelationRule
 
 MU = Param("ico.rate", 2.5, (0, 10), "", "ICO's learning rate")
 

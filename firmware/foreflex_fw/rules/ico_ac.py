@@ -10,8 +10,10 @@ The actions stand for the outputs 1, 0 and -1.
 
 from foreflex_fw.exact import MILLION, packed
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
+from foreflex_fw.kernels.fixed_point import times_large, weight_as_signal
 from foreflex_fw.kernels.linear import add_scaled
 from foreflex_fw.kit import FROZEN, Kit
+from foreflex_fw.learning.reward import Problem
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints, zeros
 from foreflex_fw.rules.actor_critic import ActorCritic
@@ -21,8 +23,10 @@ LIMIT = WEIGHT_ONE * 3 // 4  # neither is ever silenced, or it could not win its
 
 
 class IcoAc(ActorCritic):
-    def __init__(self, kit: Kit, name: str, features: int, n: int, actions: int) -> None:
-        super().__init__(kit, name, features, n, actions)
+    family = "mixed"
+
+    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
+        super().__init__(kit, name, problem)
         self.m = kit.weights.claim(name + ".mix", 1)
         self.credit = zeros(1)
         self.advice = 0  # o_ico, within ONE of zero: the caller keeps it up to date
@@ -32,14 +36,14 @@ class IcoAc(ActorCritic):
         self.eta = 0 if settings[FROZEN] else packed(settings[ETA], MILLION)
 
     def output(self) -> int:
-        m = self.m[0] >> 10
-        return ((ONE + m >> 1) * self.advice >> 13) + (ONE - m) * (1 - self.action)
+        m = weight_as_signal(self.m[0])
+        return times_large(ONE + m, self.advice) + (ONE - m) * (1 - self.action)
 
-    def digest(self, active: Ints) -> None:
-        ActorCritic.digest(self, active)
+    def learn(self, x: Ints) -> None:
+        ActorCritic.learn(self, x)
         add_scaled(self.m, self.credit, 1, self.eta, self.delta, LIMIT)
         mean = self.pi[0] - self.pi[2]
-        self.credit[0] = ((1 - self.action) * ONE - mean >> 1) * (self.advice - mean) >> 13
+        self.credit[0] = times_large((1 - self.action) * ONE - mean, self.advice - mean)
 
     def finish(self, reward: int) -> None:
         ActorCritic.finish(self, reward)

@@ -6,8 +6,8 @@ Every weight follows the output, the reflex's too, so each also correlates with 
 """
 
 from foreflex_fw.kernels.linear import add_scaled, dot, resonate
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.link.table import Param
-from foreflex_fw.rules.correlation import CorrelationRule
 
 MU = Param("iso.rate", 0.0075, (0, 10), "", "ISO's learning rate")
 

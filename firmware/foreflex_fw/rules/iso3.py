@@ -6,10 +6,10 @@ The relevance r is the onset of the reflex, made a pure number by the frequency 
 reflex's filter. Between reflexes it is zero, so a weight cannot drift on its own effect.
 """
 
-from foreflex_fw.kernels import ONE
+from foreflex_fw.kernels.fixed_point import times_rise
 from foreflex_fw.kernels.linear import add_scaled, dot, resonate
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.link.table import Param
-from foreflex_fw.rules.correlation import CorrelationRule
 
 MU = Param("iso3.rate", 16, (0, 40), "", "ISO3's learning rate")
 
@@ -24,9 +24,7 @@ class Iso3(CorrelationRule):
         v = u0 + dot(w, u, 0, n)
         onset = abs(u0) - abs(self.u0)
         if plastic and onset > 0:
-            relevance = min((onset << 13) // self.k[n], ONE >> 2)  # in 4096ths, to 1
-            error = ((v - self.v) * relevance + 2048) >> 12
-            add_scaled(w, u, n, self.mu, error, self.limit)
+            add_scaled(w, u, n, self.mu, times_rise(v - self.v, onset, self.k[n]), self.limit)
         self.u0 = u0
         self.v = v
         return v

@@ -1,12 +1,14 @@
-"""The baseline for reward learning: every action is as likely as any other, for ever."""
+"""A control for reward learning: every action is as likely as any other, for ever."""
 
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.chance import draw
+from foreflex_fw.learning.reward import RewardRule
 from foreflex_fw.portable import Ints
-from foreflex_fw.rules.reward import RewardRule
 
 
 class Random(RewardRule):
-    def step(self, active: Ints, reward: int) -> int:
-        # The same split of the dice as an untrained softmax makes.
-        return min(draw(self.dice) // (ONE // self.actions), self.actions - 1)
+    role = "baseline"
+
+    def act(self, x: Ints, reward: int) -> None:
+        # The same split of the random numbers as an untrained softmax makes.
+        self.action = min(draw(self.dice) // (ONE // self.actions), self.actions - 1)

@@ -4,9 +4,9 @@ delta = r + gamma Q(s', a') - Q(s, a)
 w += alpha delta e;  e = gamma lambda e + x(s', a')
 """
 
-from foreflex_fw.rules.action_values import ActionValues
+from foreflex_fw.learning.action_values import ActionValues
 
 
 class Sarsa(ActionValues):
-    def judge(self) -> int:
+    def td_error(self) -> int:
         return self.error(self.reward, self.q.values[self.action])

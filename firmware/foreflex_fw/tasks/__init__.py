@@ -1,1 +1,1 @@
-"""Tasks: from senses to predictors, reflexes and reward, and on to wheel commands."""
+"""Tasks, one a file. `some_name.py` holds the declaration `TASK` and the class `SomeName`."""

@@ -1,13 +1,30 @@
 """`dock`: wander for a while, search for the dock, and again."""
 
-from foreflex_fw.board import DOCK
+from foreflex_fw.behaviours.homing import Homing
+from foreflex_fw.behaviours.seeking import CONTROLLERS, LOOPS
 from foreflex_fw.kernels.chance import draw
+from foreflex_fw.kernels.fixed_point import times
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Any
 from foreflex_fw.senses import Senses
-from foreflex_fw.tasks.homing import ROAMING, Homing
+from foreflex_fw.task import ROAMING, declare
 from foreflex_fw.wheels import Wheels
+
+TASK = declare(
+    "Wanders for a while, searches for the dock, and again.",
+    needs=("beacon", "dock"),
+    loops=LOOPS,
+    controllers=CONTROLLERS,
+    default_rule="actor-critic",
+    scores=("bumps", "contact_s", "docked_percent", "docked_in_15s_percent", "search_s"),
+    curves=("docked_in_15s_percent", "search_s", "bumps_per_min"),
+    cost="search_and_bumps",
+    minutes=10,
+    bin_s=60,  # about one search
+    conditions=("dock",),
+    trial={"settings": {"dock.once": True}, "limit": "dock.give_up_s"},
+)
 
 SHORTEST = Param("dock.wander_min_s", 15, (0, 300), "s", "Shortest wander between searches")
 LONGEST = Param("dock.wander_max_s", 40, (0, 300), "s", "Longest wander between searches")
@@ -16,13 +33,13 @@ ONCE = Param("dock.once", False, None, "", "Search at once, and stop when that s
 
 
 class Dock(Homing):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, learner: Any) -> None:
-        super().__init__(kit, senses, wheels, learner)
+    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(kit, senses, wheels, make_loop)
+        kit.follow(self.set_times)
         self.dice = kit.dice("dock")
         self.left_ticks = 0 if self.once else self._wander_ticks()
 
-    def tune(self, settings: Settings) -> None:
-        super().tune(settings)
+    def set_times(self, settings: Settings) -> None:
         self.shortest = settings.ticks(SHORTEST)
         self.longest = settings.ticks(LONGEST)
         self.patience = settings.ticks(PATIENCE)
@@ -31,12 +48,12 @@ class Dock(Homing):
     def step(self) -> None:
         self.left_ticks -= 1
         if self.mode[0] == ROAMING:
-            if self.left_ticks > 0 or self.readings[DOCK]:
+            if self.left_ticks > 0 or self.on_dock[0]:
                 self.roam()
                 return
             self.left_ticks = self.patience
             self.begin_search()
-        if self.left_ticks <= 0 and not self.readings[DOCK]:
+        if self.left_ticks <= 0 and not self.on_dock[0]:
             self.seeker.abandon()
         elif not self.search():
             return
@@ -46,4 +63,4 @@ class Dock(Homing):
         self.coast()
 
     def _wander_ticks(self) -> int:
-        return self.shortest + (max(self.longest - self.shortest, 0) * draw(self.dice) >> 14)
+        return self.shortest + times(draw(self.dice), max(self.longest - self.shortest, 0))

@@ -5,8 +5,14 @@ from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Any
 from foreflex_fw.senses import Senses
-from foreflex_fw.tasks.task import Task
+from foreflex_fw.task import Task, declare
 from foreflex_fw.wheels import Wheels
+
+TASK = declare(
+    "Does as the settings `manual.*` say, with no reflexes.",
+    controllers={"regulated": "tasks.drive.Regulated", "open-loop": "tasks.drive.OpenLoop"},
+    default_rule="regulated",
+)
 
 SPEED = Param("manual.speed_m_s", 0, (-1, 1), "m/s", "Forward speed in the drive task")
 TURN = Param("manual.turn_rad_s", 0, (-12, 12), "rad/s", "Turn rate in the drive task")
@@ -41,9 +47,9 @@ class OpenLoop(Regulated):
 
 
 class Drive(Task):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, learner: Any) -> None:
-        super().__init__(kit, senses, wheels, learner)
-        self.driver: Regulated = learner()
+    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(kit, senses, wheels, make_loop)
+        self.driver: Regulated = make_loop()
 
     def step(self) -> None:
         self.driver.step(self.wheels)

@@ -1,36 +1,60 @@
 """`forage`: roam while the battery drains, go home when hungry, charge, and leave."""
 
-from foreflex_fw.board import DOCK
+from foreflex_fw.behaviours.homing import Homing
+from foreflex_fw.behaviours.hunger import Hunger
+from foreflex_fw.behaviours.seeking import CONTROLLERS, LOOPS
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Any
 from foreflex_fw.senses import Senses
-from foreflex_fw.tasks.homing import CHARGING, ROAMING, Homing
-from foreflex_fw.tasks.hunger import Hunger
+from foreflex_fw.task import CHARGING, ROAMING, declare
 from foreflex_fw.wheels import Wheels
+
+TASK = declare(
+    "Roams while its battery drains, goes home when hungry, charges, and leaves.",
+    needs=("beacon", "dock"),
+    loops=LOOPS,
+    controllers=CONTROLLERS,
+    default_rule="actor-critic",
+    scores=(
+        "bumps",
+        "contact_s",
+        "docked_percent",
+        "docked_in_15s_percent",
+        "search_s",
+        "flat_batteries",
+    ),
+    curves=("search_s", "bumps_per_min"),
+    cost="search_and_bumps",
+    minutes=20,
+    tune_minutes=15,
+    bin_s=120,  # about one search
+    conditions=("battery",),
+)
 
 FLAT = Param("reward.flat", -1, (-2, 0), "", "Reward for running the battery flat")
 
 
 class Forage(Homing):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, learner: Any) -> None:
-        super().__init__(kit, senses, wheels, learner)
-        self.hunger = Hunger(kit, senses.readings)
+    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(kit, senses, wheels, make_loop)
+        self.hunger = Hunger(kit, senses)
+        self.flat_batteries = self.hunger.state[1:]
         self.drain, self.go_home = self.hunger.drain, self.search  # bound once, for speed
+        kit.follow(self.set_flat_reward)
 
-    def tune(self, settings: Settings) -> None:
-        super().tune(settings)
+    def set_flat_reward(self, settings: Settings) -> None:
         self.flat_reward = settings.scaled(FLAT, ONE)
 
     def step(self) -> None:
         mode, hunger = self.mode, self.hunger
         if mode[0] == CHARGING:
-            if self.readings[DOCK] and not hunger.charge():
+            if self.on_dock[0] and not hunger.charge():
                 self.wheels.drive(0, 0)
                 return
             mode[0] = ROAMING
-        if self.drain() and self.seeker.settled():
+        if self.drain() and self.seeker.can_end():
             hunger.revive()
             self.seeker.finish(self.flat_reward)
             mode[0] = ROAMING

@@ -27,16 +27,16 @@ def complete_setting(context: click.Context, option: click.Parameter, typed: str
 
 
 def complete_rule(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
-    from foreflex_fw.catalog import TASKS
+    from foreflex.tasks import built_in_tasks
 
-    tasks = [TASKS[name] for name in TASKS if context.params.get("task") in (name, None)]
-    return sorted({rule for entry in tasks for rule in entry.rules if rule.startswith(typed)})
+    tasks = [t for t in built_in_tasks().values() if context.params.get("task") in (t.name, None)]
+    return sorted({rule for task in tasks for rule in task.rules if rule.startswith(typed)})
 
 
 def complete_task(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
-    from foreflex_fw.catalog import TASKS
+    from foreflex.tasks import built_in_tasks
 
-    return [name for name in TASKS if name.startswith(typed.lower())]
+    return [name for name in built_in_tasks() if name.startswith(typed.lower())]
 
 
 # The robot knows its tasks, and refuses any other by listing them.

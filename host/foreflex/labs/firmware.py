@@ -8,9 +8,9 @@ from foreflex.labs.lab import number
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning import correlation
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.link.table import RATE, Param
-from foreflex_fw.rules import correlation
-from foreflex_fw.rules.correlation import CorrelationRule
 from foreflex_sim import compiled
 
 Neuron = TypeVar("Neuron", bound=CorrelationRule)

@@ -7,8 +7,9 @@ import numpy as np
 
 from foreflex.arrays import Indices
 from foreflex.labs.lab import Panel
+from foreflex_fw.learning.reward import RewardRule
+from foreflex_fw.learning.table import Table
 from foreflex_fw.portable import zeros
-from foreflex_fw.rules.reward import RewardRule, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

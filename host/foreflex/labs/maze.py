@@ -11,12 +11,12 @@ from foreflex.labs.grid import MOVES, Route, greedy_policy, length, lengths_in_w
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
 from foreflex.labs.maze_file import read_maze
 from foreflex_fw.kernels import ONE
-from foreflex_fw.rules.action_values import EPSILON, HALVING, OPTIMISM
-from foreflex_fw.rules.actor_critic import BETA, DECAY, DOUBT, ActorCritic
+from foreflex_fw.learning.action_values import EPSILON, HALVING, OPTIMISM
+from foreflex_fw.learning.reward import Problem
+from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA, TRACES
+from foreflex_fw.rules.actor_critic import ACTOR_LAMBDA, BETA, DECAY, ActorCritic
 from foreflex_fw.rules.q import Q
-from foreflex_fw.rules.reward import GAMMA, LAMBDA, TRACES
 from foreflex_fw.rules.sarsa import Sarsa
-from foreflex_fw.rules.td import ALPHA
 
 SETTINGS = (
     whole("episodes", 5000, 1, 100_000, "Most trips for each learner"),
@@ -52,12 +52,14 @@ def run(
     # A move's cost is scaled so that a detour through every square, eight times, is in range.
     unit = ONE // 2 // max(states, 128)
     settings = {ALPHA: rate, EPSILON: epsilon, LAMBDA: lambda_, BETA: actor_rate * ONE / unit}
-    settings |= {GAMMA: 1, OPTIMISM: 0, DECAY: lambda_, DOUBT: 0.002, HALVING: 20 * states}
+    settings |= {GAMMA: 1, OPTIMISM: 0, ACTOR_LAMBDA: lambda_, DECAY: 0.002, HALVING: 20 * states}
     expect(100 * states * -values[0])
     trips: dict[str, list[int]] = {}
     paths: dict[str, Route] = {}
     for name, kind in ("sarsa", Sarsa), ("q", Q), ("actor-critic", ActorCritic):
-        rule = kind(kit({**settings, TRACES: "replacing"}, seed), name, states, 1, len(MOVES))
+        rule = kind(
+            kit({**settings, TRACES: "replacing"}, seed), name, Problem(states, 1, len(MOVES))
+        )
         table = rule.actor if isinstance(rule, ActorCritic) else rule.q
         trips[name], paths[name], stood, left = [], None, 0, moves
         while len(trips[name]) < episodes and stood < patience and left > 0:

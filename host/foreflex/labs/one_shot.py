@@ -8,7 +8,7 @@ import numpy as np
 from foreflex.labs import firmware
 from foreflex.labs.lab import Findings, Panel, number, whole
 from foreflex_fw.kernels import ONE
-from foreflex_fw.rules.correlation import CorrelationRule
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.rules.ico import Ico
 from foreflex_fw.rules.iso import Iso
 

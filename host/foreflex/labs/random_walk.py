@@ -10,9 +10,9 @@ from foreflex.desk.monte_carlo import monte_carlo
 from foreflex.labs.firmware import expect, kit
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
+from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA, TRACES
+from foreflex_fw.learning.td import Td
 from foreflex_fw.portable import zeros
-from foreflex_fw.rules.reward import GAMMA, LAMBDA, TRACES
-from foreflex_fw.rules.td import ALPHA, Td
 
 SETTINGS = (
     whole("states", 5, 1, 19, "States between the two ends"),

@@ -6,9 +6,9 @@ from foreflex.desk.rescorla_wagner import rescorla_wagner
 from foreflex.labs.firmware import kit
 from foreflex.labs.lab import Findings, Panel, by_count, number, whole
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
+from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA
+from foreflex_fw.learning.td import Td
 from foreflex_fw.portable import zeros
-from foreflex_fw.rules.reward import GAMMA, LAMBDA
-from foreflex_fw.rules.td import ALPHA, Td
 
 SETTINGS = (
     number("rate", 0.05, 0.001, 1, "Learning rate of both rules"),

@@ -12,7 +12,7 @@ from foreflex.logs.reader import Log
 from foreflex.report.floor import draw_path, draw_places
 from foreflex.report.style import GREEN, GREY, RED, new_figure, plot_series, with_margins
 from foreflex.result import Result
-from foreflex_fw.tasks.homing import CHARGING
+from foreflex_fw.task import CHARGING
 
 Logs = Mapping[str, Log]
 Window = tuple[str, Log, float, float]  # title, log, from and to in seconds

@@ -66,9 +66,10 @@ def draw_places(axes: Axes, log: Log) -> PolyCollection:
     corners_m = ((column + 1j * row)[:, None] + (0, 1, 1 + 1j, 1j)) * places.cell_m
     if arena := log.setup.arena:
         recent = slice(-60 * log.setup.rate_hz, None)
+        believed = "map" if "map_x_m" in log.columns else "odometry"  # which in format 1 it was
         believed_m, true_m = (
             log[f"{source}_x_m"][recent] + 1j * log[f"{source}_y_m"][recent]
-            for source in ("odometry", "truth")
+            for source in (believed, "truth")
         )
         turn = np.exp(
             1j * np.angle(np.vdot(believed_m - believed_m.mean(), true_m - true_m.mean()))

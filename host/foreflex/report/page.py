@@ -17,7 +17,7 @@ MAX_LOGS = len(COLOURS)
 MOST_CHANGES_LISTED = 20
 FORMS = ("pdf", "svg", "png")
 # How the names of the signals begin that every report needs.
-DRAWN = ("weight_", "odometry_", "td_error", "charge", "loop_s", "overruns")
+DRAWN = ("weight_", "odometry_", "map_", "td_error", "charge", "loop_s", "overruns")
 
 
 def load_for_report(logs: Sequence[Source], signals: Sequence[str] = ()) -> list[Log]:

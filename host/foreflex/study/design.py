@@ -44,8 +44,10 @@ class Design:
         self._drawn: dict[tuple[str, int], Arena] = {}
         with simulate("empty", self.profile) as sample:
             self.parameters = sample.parameters
-            self.default_rule: str = sample.identity["default_rules"][self.task]
-            built_in = [rule for rule in sample.identity["rules"][self.task] if rule != "external"]
+            self.default_rule: str = sample.tasks[self.task].default_rule
+            built_in = sorted(
+                r for r, role in sample.tasks[self.task].rules.items() if role != "agent"
+            )
         rules = rules or sorted(built_in, key=lambda rule: (*BASELINES, rule).index(rule))
         typed = listed("rule", rules)
         self.rules = distinct("rule", (r if is_rule_file(r) else r.lower() for r in typed))

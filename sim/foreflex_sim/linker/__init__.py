@@ -5,61 +5,64 @@ left out. The declarations of parameters and signals move to files, which stay o
 """
 
 import ast
+import json
+from collections import defaultdict
 from functools import cache
 
-from foreflex_fw.catalog import OCCASIONAL, RESIDENT, TASKS
+from foreflex_fw.catalog import CATALOG_FILE, built_in_rows, class_names
 from foreflex_fw.tracebacks import LINES_FILE
 from foreflex_sim.linker.declarations import Declarations
 from foreflex_sim.linker.lines import line_table
-from foreflex_sim.linker.modules import PACKAGE, Program
+from foreflex_sim.linker.modules import PACKAGE, Program, source_path
+from foreflex_sim.linker.residence import imported_late, shared_by_tasks
 from foreflex_sim.linker.rewriting import as_text
 from foreflex_sim.linker.shortening import shorten
+from foreflex_sim.micropython import FIRMWARE
 
-OWN_RULE = "own", "own.guard", "own.adapters", "own.loading"
+PUBLIC = "own"  # the package that users' files import and build on
 
 
 @cache
 def linked(entry: str) -> dict[str, bytes]:
     """Source files and tables by path, from which `foreflex_fw.ENTRY` offers its `main`."""
+    rows = list(built_in_rows())
     declarations = Declarations()
     program = Program(entry, declarations)
-    for name in *RESIDENT.split(), entry:
+    for name in *shared_by_tasks(rows), entry:
         program.read(name, joined=True)
-    for name in *OCCASIONAL.split(), *OWN_RULE, "tracebacks":
-        program.read(name, joined=False)
+    wanted: dict[str, set[str]] = defaultdict(set)
+    named = [name.rpartition(".")[::2] for row in rows for name in class_names(row)]
+    for name, member in *named, *imported_late(entry), (entry, "main"):
+        wanted[entry if program.read(name, joined=False).joined else name].add(member)
+    wanted[PUBLIC] = set().union(*map(_defined_by, program.read(PUBLIC, joined=False).body))
 
-    whole: list[ast.stmt] = []
-    wanted = {"main", *_classes_named_by_text()}
     bodies = {}
-    for module in program.modules.values():
-        if module.joined:
-            whole += module.body
-        else:
-            bodies[module.name] = body = _only_what_is_used(module.body, set(module.meanings))
-            imports = [s for s in body if isinstance(s, ast.ImportFrom)]
-            wanted |= {s.names[0].name for s in imports if s.module == program.large}
-    bodies[entry] = _only_what_is_used(whole, wanted)
-    public = [s for name in OWN_RULE for s in bodies[name]]
-    private = [s for name in bodies if name not in (entry, *OWN_RULE) for s in bodies[name]]
-    shorten(bodies[entry] + private, public)
+    for module in reversed(program.modules.values()):  # so each comes before those it imports
+        if not module.joined:
+            bodies[module.name] = body = _only_what_is_used(module.body, wanted[module.name])
+            for statement in body:
+                if isinstance(statement, ast.ImportFrom) and statement.module:
+                    source = statement.module.removeprefix(PACKAGE + ".")
+                    wanted[source].add(statement.names[0].name)
+    bodies = {name: body for name, body in reversed(bodies.items()) if body}
+    whole = [s for module in program.modules.values() if module.joined for s in module.body]
+    bodies = {entry: _only_what_is_used(whole, wanted[entry])} | bodies
+    is_public = {name: name.split(".")[0] == PUBLIC for name in bodies}
+    private = [s for name in bodies if not is_public[name] for s in bodies[name]]
+    shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])
     folder = _path(entry).rpartition("/")[0]
     texts = {name: as_text(body) for name, body in bodies.items()}
     lines = "".join(line_table(_path(name), bodies[name], texts[name]) for name in bodies)
     return {
         f"{PACKAGE}/{LINES_FILE}": lines.encode(),
+        f"{folder}/{CATALOG_FILE}": "".join(json.dumps(row) + "\n" for row in rows).encode(),
         **{f"{folder}/{name}": content for name, content in declarations.files().items()},
         **{_path(name): text for name, text in texts.items()},
     }
 
 
 def _path(name: str) -> str:
-    return f"{PACKAGE}/{'own/__init__' if name == 'own' else name.replace('.', '/')}.py"
-
-
-def _classes_named_by_text() -> set[str]:
-    names = [entry.task for entry in TASKS.values()]
-    names += [name for entry in TASKS.values() for pair in entry.rules.values() for name in pair]
-    return {name.split(".")[1] for name in names if name}
+    return source_path(name).relative_to(FIRMWARE.parent).as_posix()
 
 
 def _only_what_is_used(body: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]:

@@ -4,10 +4,11 @@ import ast
 import builtins
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from foreflex_sim.linker.declarations import Declarations
 from foreflex_sim.linker.lines import mark_origin
-from foreflex_sim.linker.rewriting import Constant, Meaning, Rewriter
+from foreflex_sim.linker.rewriting import Constant, Inlined, Meaning, Rewriter
 from foreflex_sim.micropython import FIRMWARE
 
 PACKAGE = FIRMWARE.name
@@ -22,6 +23,11 @@ class Module:
     body: list[ast.stmt] = field(default_factory=list)
 
 
+def source_path(name: str) -> Path:
+    path = FIRMWARE.joinpath(*name.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
 class Program:
     def __init__(self, entry: str, declarations: Declarations) -> None:
         self.large = f"{PACKAGE}.{entry}"  # the one large module
@@ -33,8 +39,7 @@ class Program:
 
     def read(self, name: str, joined: bool) -> Module:
         if name not in self.modules:
-            path = FIRMWARE.joinpath(*name.split("."))
-            path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+            path = source_path(name)
             module = Module(name, joined)
             body = self._declare(module, ast.parse(path.read_bytes()).body)
             module.body = Rewriter(module.meanings).block(body)
@@ -54,6 +59,8 @@ class Program:
                     kept += self._import_ours(module, source, statement.names)
                 case ast.Import() | ast.ImportFrom():
                     kept += self._import_theirs(module, statement)
+                case ast.FunctionDef(decorator_list=[ast.Name(id="inlined")]):
+                    module.meanings[statement.name] = Inlined(statement)
                 case ast.FunctionDef() | ast.ClassDef():
                     statement.name = self._claim(module, statement.name, module.name)
                     kept.append(statement)

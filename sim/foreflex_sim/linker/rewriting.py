@@ -1,7 +1,9 @@
 """Rewriting a module's code, once the meaning of each of its global names is known."""
 
 import ast
+from collections import Counter
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -13,8 +15,31 @@ class Constant:
     value: Any
 
 
-# A name in the linked code, a constant, or a whole imported module's meanings.
-Meaning: TypeAlias = "str | Constant | Mapping[str, Meaning]"
+@dataclass(frozen=True)
+class Inlined:
+    """A function of one expression, which uses only its parameters and built-in names."""
+
+    function: ast.FunctionDef
+
+    def called_with(self, arguments: list[ast.expr]) -> ast.expr:
+        given = dict(zip((a.arg for a in self.function.args.args), arguments, strict=True))
+        last = self.function.body[-1]
+        assert isinstance(last, ast.Return) and last.value, self.function.name
+        uses = Counter(node.id for node in ast.walk(last) if isinstance(node, ast.Name))
+        for name, argument in given.items():
+            if uses[name] != 1 and not isinstance(argument, ast.Name | ast.Constant):
+                raise ValueError(f"{self.function.name} repeats `{ast.unparse(argument)}`; name it")
+
+        class Substitution(ast.NodeTransformer):
+            def visit_Name(self, node: ast.Name) -> ast.AST:
+                return given.get(node.id, node)
+
+        expression: ast.expr = Substitution().visit(deepcopy(last.value))
+        return expression
+
+
+# A name in the linked code, a constant, a function's body, or a whole imported module's meanings.
+Meaning: TypeAlias = "str | Constant | Inlined | Mapping[str, Meaning]"
 
 
 class Rewriter(ast.NodeTransformer):
@@ -62,6 +87,12 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node.test, ast.Constant):
             return node.body if node.test.value else node.orelse
         return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = getattr(node.func, "id", "")
+        if name not in self.locals and isinstance(meaning := self.meanings.get(name), Inlined):
+            return meaning.called_with([self.visit(argument) for argument in node.args])
+        return self.generic_visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if isinstance(node.value, ast.Name) and node.value.id not in self.locals:

@@ -1,10 +1,9 @@
 """Hunger, from a virtual battery that the dock refills, or from the real voltage."""
 
-from foreflex_fw.board import BATTERY
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import RATE, Param, Settings, Signal
-from foreflex_fw.portable import Ints
+from foreflex_fw.senses import Senses
 
 SOURCE = Param(
     "battery.source", "virtual", ("virtual", "voltage"), "", "Where hunger comes from", live=False
@@ -23,8 +22,8 @@ STATE = (
 
 
 class Hunger:
-    def __init__(self, kit: Kit, readings: Ints) -> None:
-        self.readings = readings
+    def __init__(self, kit: Kit, senses: Senses) -> None:
+        self.battery_mv = senses.battery_mv
         self.state = kit.signals.claim(*STATE)
         self.state[0] = FULL
         kit.follow(self.tune)
@@ -62,6 +61,6 @@ class Hunger:
 
     def _measure(self) -> None:
         # The voltage sags with every turn of the wheels, so it is smoothed.
-        above_mv = max(0, min(self.readings[BATTERY] - self.empty_mv, self.span_mv))
+        above_mv = max(0, min(self.battery_mv[0] - self.empty_mv, self.span_mv))
         level = above_mv * (FULL // self.span_mv)
         self.state[0] += (level - self.state[0]) // self.smoothing_ticks

@@ -8,16 +8,25 @@ compass, the dock must turn up where it was expected, and following it must make
 
 from array import array
 
+from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels.mapping import next_known, relax
 from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import RATE, Param, Settings
-from foreflex_fw.portable import Any, zeros
+from foreflex_fw.link.table import RATE, Param, Settings, Signal
+from foreflex_fw.navigation.compass import BEARING, Compass
+from foreflex_fw.portable import TYPE_CHECKING, Any, zeros
 from foreflex_fw.senses import SINE, Senses
-from foreflex_fw.tasks.compass import BEARING, Compass
-from foreflex_fw.tasks.guides import Guide
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 ENABLED = Param("places.enabled", True, None, "", "Learn a map of places, and follow it home")
 CELL = Param("places.cell_m", 0.14, (0.05, 1), "m", "The map repeats after 32 cells", live=False)
+
+POSE = (
+    Signal("map_x_m", MILLION, "m", "The odometry's x, corrected by the walls and the dock"),
+    Signal("map_y_m", MILLION, "m", "The odometry's y, corrected likewise"),
+    Signal("map_heading_rad", MILLION, "rad", "The odometry's heading, corrected likewise"),
+)
 
 SIDE = 32
 CELLS = SIDE * SIDE
@@ -30,21 +39,21 @@ SWEEP = 16
 SIGHT_MM = 350  # further off, a sensor's cone is wider than a cell
 PAD_UM = 110_000  # the dock's centre is about this far ahead of where its pad is first felt
 ASTRAY_UM = 350_000
-SQUARE_DOUBT = 70  # among walls that are not square, the compass's doubt stays above this
+SQUARE_UNCERTAINTY = 70  # among walls that are not square, the compass stays above this
 TURN_MRAD_S = 2500
 PATIENCE_S = 4
 
 
-class Places(Guide):
+class Places:
     def __init__(self, kit: Kit, senses: Senses) -> None:
-        super().__init__(kit, senses)
-        self.pose = senses.pose
-        self.compass = Compass(kit, senses)
+        self.senses = senses
+        self.pose = kit.signals.claim(*POSE)
+        self.compass = Compass(kit, senses, self.pose)
         self.value = zeros(CELLS)
         self.cell_um: int = kit.settings[CELL]
         self.home_um = zeros(2)
         self.goal = self.cell = self.way = -1
-        self.column = self.row = self.phase = self.swept = 0
+        self.column = self.row = self.sensor = self.swept = 0
         self.trusted = False
         self.turn: int | None = None
         self.asked = self.aiming = False
@@ -57,31 +66,17 @@ class Places(Guide):
         self.rate_hz = settings.scaled(RATE)
         self.bearing = settings.scaled(BEARING, 256) // 360
 
-    def observe(self) -> None:
-        """One short job a tick, in turn, so that no tick is long."""
-        if not self.enabled:
-            return
-        self.phase = (self.phase + 1) % 15
-        phase = self.phase % 5
-        if phase == 0:
-            self.compass.step()
-        elif phase == 1:
-            self._track(self.phase // 5)
-        elif phase == 2:
-            first = next_known(self.value, self.swept)
-            relax(self.value, MOVES, first, SWEEP, self.goal)
-            self.swept = first + SWEEP - 1
-        elif phase == 3:
-            self.aiming = self.asked and self._pick_target()
-            self.asked = False
-        else:
-            self.turn = self._turn_to_target() if self.aiming else None
+    def chores(self) -> "tuple[Callable[[], None], ...]":
+        """Short jobs that keep the map up, to be done in this order, over and over."""
+        return self._track, self._spread_values, self._plan, self._aim, self._correct_heading
 
     def begin(self) -> None:
+        """A search starts."""
         self.best = self.waited_ticks = 0
 
     def steer(self) -> "int | None":
-        if not (self.trusted and self.enabled) or self.compass.doubt > SQUARE_DOUBT:
+        """A turn rate in mrad/s, or None if it has no idea."""
+        if not (self.trusted and self.enabled) or self.compass.uncertainty > SQUARE_UNCERTAINTY:
             return None
         self.asked = True
         self.waited_ticks += 1
@@ -90,6 +85,7 @@ class Places(Guide):
         return self.turn if self.waited_ticks >= 0 else None
 
     def arrive(self) -> None:
+        """The search has reached the dock."""
         if not (self.enabled and self.compass.locked):
             return
         pose, home_um = self.pose, self.home_um
@@ -118,8 +114,29 @@ class Places(Guide):
         }
         return fields, bytes(self.value) if self.goal >= 0 else b""
 
-    def _track(self, sensor: int) -> None:
-        """Count for the cell that it is in, and against one in which this sensor sees a wall."""
+    def _spread_values(self) -> None:
+        if self.enabled:
+            first = next_known(self.value, self.swept)
+            relax(self.value, MOVES, first, SWEEP, self.goal)
+            self.swept = first + SWEEP - 1
+
+    def _plan(self) -> None:
+        self.aiming = self.asked and self._pick_target()
+        self.asked = False
+
+    def _aim(self) -> None:
+        self.turn = self._turn_to_target() if self.aiming else None
+
+    def _correct_heading(self) -> None:
+        if self.enabled:
+            self.compass.step()
+
+    def _track(self) -> None:
+        """Count for the cell that it is in, and against one in which a sensor sees a wall."""
+        if not self.enabled:
+            return
+        sensor = self.sensor
+        self.sensor = (sensor + 1) % 3
         pose, cell_um, value = self.pose, self.cell_um, self.value
         self.column = column = pose[0] // cell_um
         self.row = row = pose[1] // cell_um

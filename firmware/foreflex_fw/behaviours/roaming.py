@@ -1,13 +1,18 @@
-"""What every task does underneath: cruise, wander, react to bumps and learn to avoid them."""
+"""What a roving task does underneath: cruise, wander, react to bumps and learn to avoid them."""
 
+from foreflex_fw.behaviours.avoidance import GAIN
+from foreflex_fw.behaviours.bump import BumpReflex
+from foreflex_fw.behaviours.wander import Wander
+from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import RATE, Param, Settings
+from foreflex_fw.portable import TYPE_CHECKING
 from foreflex_fw.senses import Senses
-from foreflex_fw.tasks.avoiders import GAIN, Avoider
-from foreflex_fw.tasks.bump import BumpReflex
-from foreflex_fw.tasks.wander import Wander
 from foreflex_fw.wheels import Wheels
+
+if TYPE_CHECKING:
+    from foreflex_fw.behaviours.avoidance import Avoider
 
 CRUISE = Param("drive.speed_m_s", 0.25, (0, 1), "m/s", "Cruising speed")
 REVERSE = Param("reflex.reverse_m_s", 0.15, (0, 0.5), "m/s", "Backing speed after a bump")
@@ -18,7 +23,7 @@ CLEAR = ONE // 20
 
 
 class Roaming:
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, avoider: Avoider) -> None:
+    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, avoider: "Avoider") -> None:
         self.near = senses.near
         self.avoider = avoider
         self.reflex = BumpReflex(kit, senses, wheels)
@@ -30,18 +35,22 @@ class Roaming:
         kit.follow(self.tune)
 
     def tune(self, settings: Settings) -> None:
-        self.cruise_mm_s = settings.scaled(CRUISE, 1000)
         self.reverse_mm_s = settings.scaled(REVERSE, 1000)
         self.tight = settings.scaled(TIGHT, ONE)
         # Braking sets in at 60% of the full turn rate.
         full_mrad_s = max(settings.scaled(GAIN, 1000), 10)
         self.easy_mrad_s = full_mrad_s * 3 // 5
         self.sharp_mrad_s = full_mrad_s - self.easy_mrad_s
-        self.brake_mm_s = settings.scaled(BRAKE, self.cruise_mm_s)
+        self.brake = settings[BRAKE]
+        self.set_speed(settings.scaled(CRUISE, 1000))
         self.one_second = settings.scaled(RATE)
 
-    def step(self, turn_mrad_s: int, heedless: bool) -> None:
-        """Drive on with this turn added. While `heedless`, only the reflex avoids."""
+    def set_speed(self, speed_mm_s: int) -> None:
+        self.cruise_mm_s = speed_mm_s
+        self.brake_mm_s = divide(self.brake * speed_mm_s, MILLION)
+
+    def step(self, turn_mrad_s: int, ignore_ranges: bool) -> None:
+        """Drive on with this turn added. With `ignore_ranges`, only the reflex avoids."""
         near = self.near
         left, ahead, right = near[0], near[1], near[2]
         flank = left if left > right else right
@@ -51,7 +60,7 @@ class Roaming:
             flank -= other
             if flank:
                 self.side = 1 if left > right else -1
-        if heedless:
+        if ignore_ranges:
             # A bump that it was told to ignore must not teach it, nor its after-effect.
             flank = ahead = 0
             self.blind_ticks = self.one_second

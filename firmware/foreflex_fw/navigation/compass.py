@@ -1,4 +1,4 @@
-"""Keeping the odometry's heading true, by the walls of a room with right angles.
+"""Keeping an estimate of the heading true, by the walls of a room with right angles.
 
 Unequal wheels bend the odometry by several degrees a metre. Each flat wall seen nearly head-on
 shows the error, modulo 90 degrees; from those errors the bend itself is learned.
@@ -9,6 +9,7 @@ from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.mapping import wall_angle
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.portable import Ints, zeros
 from foreflex_fw.senses import Senses
 
 RADIUS = Param("body.radius_m", 0.05, (0.03, 0.25), "m", "From the centre to the range sensors")
@@ -21,19 +22,20 @@ NO_WALL = 9999
 STEADY_MM_S = 90  # between the wheels: in a faster turn, a range is out of date on arrival
 NOISE_MRAD = 70
 SURE_MRAD = 450
-MOST_DOUBT = 160  # in mrad a metre, as is `bend`
-LEAST_DOUBT = 25
+MOST_UNCERTAINTY = 160  # in mrad a metre, as is `bend`
+LEAST_UNCERTAINTY = 25
 
 
 class Compass:
-    def __init__(self, kit: Kit, senses: Senses) -> None:
-        self.pose = senses.pose
-        self.driven_um = senses.driven_um
+    def __init__(self, kit: Kit, senses: Senses, pose: Ints) -> None:
+        self.pose = pose
+        self.driven_um = zeros(1)  # forwards, since the last step
+        senses.track(pose, self.driven_um)
         self.speeds = senses.speeds
         self.ranges_mm = senses.held_mm
         self.locked = False
         self.bend = 0  # in microradians a millimetre, times 64
-        self.doubt = MOST_DOUBT
+        self.uncertainty = MOST_UNCERTAINTY
         self.unchecked_mm = 0
         kit.follow(self.tune)
 
@@ -66,9 +68,9 @@ class Compass:
             self.locked = True
             self.unchecked_mm = 0
             return error_mrad
-        plausible_mrad = self.doubt * self.unchecked_mm // 1000
+        plausible_mrad = self.uncertainty * self.unchecked_mm // 1000
         if abs(error_mrad) > NOISE_MRAD + plausible_mrad:
-            self.doubt = min(self.doubt + 4, MOST_DOUBT)
+            self.uncertainty = min(self.uncertainty + 4, MOST_UNCERTAINTY)
             return 0
         # As in a Kalman filter, the longer it went unchecked, the more a sighting counts.
         correction_mrad = error_mrad * (plausible_mrad + 8) // (plausible_mrad + 40)
@@ -76,8 +78,10 @@ class Compass:
         # other way. Learning that would make the next slip longer still.
         if plausible_mrad < SURE_MRAD:
             bend = 64_000 * correction_mrad // (self.unchecked_mm + 1000)
-            self.bend = max(-20_000, min(self.bend + bend * self.doubt // (2 * MOST_DOUBT), 20_000))
+            self.bend = max(
+                -20_000, min(self.bend + bend * self.uncertainty // (2 * MOST_UNCERTAINTY), 20_000)
+            )
             if self.unchecked_mm > 500:
-                self.doubt = max(self.doubt * 7 // 8, LEAST_DOUBT)
+                self.uncertainty = max(self.uncertainty * 7 // 8, LEAST_UNCERTAINTY)
         self.unchecked_mm = 0
         return correction_mrad

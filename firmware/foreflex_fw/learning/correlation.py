@@ -30,6 +30,8 @@ class CorrelationRule:
     `step`. The reflex comes last in `u` and `w` too, at place `n`.
     """
 
+    family = "correlation"
+    role = "learner"  # or a "baseline" that does not learn
     rate: "Param | None" = None
 
     def __init__(self, kit: Kit, name: str, predictors: int) -> None:

@@ -1,13 +1,16 @@
 """How a correlation rule is wired to the beacon: an attractive reflex, as in food retrieval."""
 
+from foreflex_fw.behaviours.seeking import MEMORY, TURN, RewardSeeker
 from foreflex_fw.kernels import ONE
+from foreflex_fw.kernels.fixed_point import limited, times, weight_as_signal
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.correlation_loop import CorrelationLoop
 from foreflex_fw.link.table import Param, Settings, Signal
-from foreflex_fw.portable import Any
-from foreflex_fw.rules.correlation import CorrelationRule
+from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.rules.ico import Ico
-from foreflex_fw.rules.ico_ac import IcoAc
-from foreflex_fw.tasks.seekers import MEMORY, TURN, RewardSeeker, Seeker
+
+if TYPE_CHECKING:
+    from foreflex_fw.rules.ico_ac import IcoAc
 
 NEAR = Param("attract.near_counts", 7, (1, 8), "", "Louder count that arms the reflex", True)
 SLACK = Param("attract.slack_counts", 4, (0, 7), "", "Difference that the reflex lets pass", True)
@@ -17,23 +20,27 @@ REFLEX_GAIN = 8  # the neuron sees an eighth of the reflex, so that no one miss 
 FADED = ONE // REFLEX_GAIN // 16
 WIDEST = 4  # differences between the receivers beyond this all look alike
 
-NEURON = (
-    Signal("attraction", ONE, "", "The filtered attractive reflex"),
-    Signal("weight_beacon", ONE, "", "Summed weights of the beacon's one-sidedness"),
-)
+ATTRACTION = Signal("attraction", ONE, "", "The filtered attractive reflex")
+WEIGHT = Signal("weight_beacon", ONE, "", "Summed weights of the beacon's one-sidedness")
 MIX = Signal("mix", ONE, "", "m in (1 + m) ICO + (1 - m) actor")
 
 
-class CorrelationSeeker(Seeker):
+class CorrelationSeeker(CorrelationLoop):
     """Close to the dock and aimed past it, a reflex turns the robot in. From afar it must learn to.
 
     A robot that arrives well aimed never trips the reflex, so its weights settle. The neuron
-    works in a mirror: it learns how hard to turn to the louder side.
+    works in a mirror: it learns how hard to turn to the louder side. While the reflex steers it
+    masks the predictor, and ICO credits that fall.
     """
 
+    block = "seek"
+    inputs = 1
+    weights = (WEIGHT,)
+    faded = FADED
+
     def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        self.rule: CorrelationRule = rule(kit, "seek." + name, 1)
-        self.shown = kit.signals.claim(*NEURON)
+        self.shown = kit.signals.claim(ATTRACTION)
+        super().__init__(kit, name, rule)
         self.side = 1
         self.lost_ticks = self.heard_ticks = self.held_ticks = self.v = 0
         self.warned = False
@@ -47,25 +54,24 @@ class CorrelationSeeker(Seeker):
         self.slack = settings.scaled(SLACK)
 
     def begin(self) -> None:
-        # What rings on from the last search has nothing to do with this one.
-        self.rule.rest()
+        CorrelationLoop.begin(self)
         self.lost_ticks = self.memory_ticks
         self.heard_ticks = self.held_ticks = 0
         self.warned = False
 
     def step(self, left: int, right: int, reward: int) -> int:
-        rule, x = self.rule, self.rule.x
+        rule, predictors = self.rule, self.predictors
         total, difference = left + right, abs(left - right)
         if total > 1:  # a lone count may be stray light
             self.lost_ticks = 0
             self.heard_ticks += 1
-            x[0] = ONE if difference >= WIDEST else difference * (ONE // WIDEST)
+            predictors[0] = ONE if difference >= WIDEST else difference * (ONE // WIDEST)
             if difference:
                 self.side = 1 if left > right else -1
         else:
             self.lost_ticks += 1
             self.heard_ticks = 0
-            x[0] = ONE if self.lost_ticks < self.memory_ticks else 0
+            predictors[0] = ONE if self.lost_ticks < self.memory_ticks else 0
         if difference > self.slack and total + difference >= 2 * self.near:
             if not self.held_ticks and rule.u0 <= FADED:
                 # A miss that came with no time to steer says nothing about the steering.
@@ -73,22 +79,19 @@ class CorrelationSeeker(Seeker):
             self.held_ticks = self.hold_ticks
         elif self.held_ticks:
             self.held_ticks -= 1
-        x[1] = ONE // REFLEX_GAIN if self.held_ticks else 0
-        if self.held_ticks or rule.u0 > FADED:
-            # The reflex takes the wheel. ICO credits a predictor that falls meanwhile.
-            x[0] = 0
-        v = rule.step(self.warned) + (REFLEX_GAIN - 1) * rule.u0
-        self.v = v = ONE if v > ONE else -ONE if v < -ONE else v
+        v = self.respond(ONE // REFLEX_GAIN if self.held_ticks else 0, self.warned)
+        v += (REFLEX_GAIN - 1) * rule.u0
+        self.v = v = limited(v, ONE)
         self.shown[0] = REFLEX_GAIN * rule.u0
         if rule.u0 or not self.heard_ticks & 15:
-            self.shown[1] = rule.strength(0)
-        return self.side * v * self.turn_mrad_s >> 14
+            self.show()
+        return times(self.side * v, self.turn_mrad_s)
 
 
 class MixedSeeker(RewardSeeker):
     """An attractive ICO neuron, and a reward rule that also weighs its advice."""
 
-    rule: IcoAc
+    rule: "IcoAc"
 
     def __init__(self, kit: Kit, name: str, rule: Any) -> None:
         self.adviser = CorrelationSeeker(kit, name + ".ico", Ico)
@@ -98,14 +101,15 @@ class MixedSeeker(RewardSeeker):
     def begin(self) -> None:
         RewardSeeker.begin(self)
         self.adviser.begin()
-        self.rule.action = 1
+        self.rule.action = self.idle_action
 
     def step(self, left: int, right: int, reward: int) -> int:
         rule = self.rule
         self.adviser.step(left, right, 0)
         rule.advice = self.adviser.v
         RewardSeeker.step(self, left, right, reward)
-        self.mix[0] = rule.m[0] >> 10
+        self.mix[0] = weight_as_signal(rule.m[0])
         if self.lost_ticks >= self.memory_ticks:
             return 0
-        return self.last_side * max(-ONE, min(rule.output(), ONE)) * self.turn_mrad_s >> 14
+        output = rule.output()
+        return times(self.last_side * limited(output, ONE), self.turn_mrad_s)

@@ -1,9 +1,11 @@
-"""What the learners of `dock` and `forage` are measured against."""
+"""Hand-wired seekers, which the learners are measured against."""
 
+from foreflex_fw.behaviours.seeking import TURN
+from foreflex_fw.kernels.fixed_point import limited
 from foreflex_fw.kit import Kit
+from foreflex_fw.learning.loop import Loop
 from foreflex_fw.link.table import Settings
-from foreflex_fw.tasks.places import Places
-from foreflex_fw.tasks.seekers import TURN, Seeker
+from foreflex_fw.navigation.places import Places
 
 
 class WallFollower(Places):
@@ -16,10 +18,11 @@ class WallFollower(Places):
         return max(-1200, min(6 * (250 - self.senses.held_mm[2]), 0))
 
 
-class Braitenberg(Seeker):
-    """The hand-wired baseline: turn towards the stronger receiver."""
+class Braitenberg(Loop):
+    """Turn towards the stronger receiver."""
 
     def __init__(self, kit: Kit, name: str, rule: None) -> None:
+        super().__init__(kit, name, rule)
         kit.follow(self.tune)
 
     def tune(self, settings: Settings) -> None:
@@ -28,8 +31,9 @@ class Braitenberg(Seeker):
     def step(self, left: int, right: int, reward: int) -> int:
         if left == right:
             return 0
-        full = self.turn_mrad_s
-        return max(-full, min(3 * full * (left - right) // (left + right), full))
+        full_mrad_s = self.turn_mrad_s
+        turn_mrad_s = 3 * full_mrad_s * (left - right) // (left + right)
+        return limited(turn_mrad_s, full_mrad_s)
 
 
 class WallBraitenberg(Braitenberg):

@@ -6,15 +6,14 @@ After t decisions, epsilon or the temperature has fallen by halving / (halving +
 """
 
 from foreflex_fw.exact import MILLION, divide
-from foreflex_fw.kernels import ONE, WEIGHT_MAX
+from foreflex_fw.kernels import ONE, SHARPEST, SHARPNESS_ONE, WEIGHT_MAX
 from foreflex_fw.kernels.chance import choose, draw
-from foreflex_fw.kernels.linear import gather
-from foreflex_fw.kernels.traces import reinforce
+from foreflex_fw.kernels.fixed_point import discounted, times
 from foreflex_fw.kit import FROZEN, Kit
+from foreflex_fw.learning.reward import Problem, RewardRule
+from foreflex_fw.learning.table import Table
 from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints, zeros
-from foreflex_fw.rules.reward import StagedRule, Table
-from foreflex_fw.rules.td import ALPHA
 
 METHOD = Param("explore.method", "epsilon", ("epsilon", "softmax"), "", "How sarsa and q explore")
 EPSILON = Param("explore.epsilon", 0.1, (0, 1), "", "Share of random actions, at first")
@@ -23,62 +22,57 @@ HALVING = Param(
     "explore.halving", 300, (0, 60_000), "", "Decisions until exploration halves; 0 is never", True
 )
 OPTIMISM = Param("explore.optimism", 0, (-2, 2), "", "Value of an action that was never tried")
-# A search for a distant reward needs a reason to try everything. In `avoid`, where all reward is
-# punishment, zero already is one.
-SEEK_OPTIMISM = Param("explore.seek_optimism", 0.2, (-2, 2), "", "That value when seeking the dock")
-SHARPEST = 200 << 6
+# A search for a distant reward needs a reason to try everything. Where all reward is punishment,
+# zero already is one.
+GOAL_OPTIMISM = Param("explore.seek_optimism", 0.2, (-2, 2), "", "That value when seeking a goal")
 
 
-class ActionValues(StagedRule):
-    def __init__(self, kit: Kit, name: str, features: int, n: int, actions: int) -> None:
-        super().__init__(kit, name, features, n, actions)
-        self.q = Table(kit, name + ".q", features, n, actions, ALPHA)
+class ActionValues(RewardRule):
+    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
+        super().__init__(kit, name, problem)
+        self.q = Table(kit, name + ".q", problem.features, problem.n, problem.actions)
         self.age = kit.weights.claim(name + ".age", 1)  # decisions made, so that it is saved too
-        self.chance = zeros(actions)
+        self.chance = zeros(problem.actions)
         self.begun = False
-        self.hope = SEEK_OPTIMISM if name.startswith("seek.") else OPTIMISM
+        kit.follow(self.q.set_rates)
         kit.follow(self.tune)
 
     def tune(self, settings: Settings) -> None:
         self.soft = settings[METHOD] == "softmax"
         self.epsilon = settings.scaled(EPSILON, ONE)
-        self.sharpness = divide(MILLION << 6, settings[TEMPERATURE])
+        self.sharpness = divide(MILLION * SHARPNESS_ONE, settings[TEMPERATURE])
         self.halving = settings.scaled(HALVING)
-        self.optimism = settings.scaled(self.hope, ONE)
+        self.optimism = settings.scaled(GOAL_OPTIMISM if self.problem.goal else OPTIMISM, ONE)
         self.ageing = not settings[FROZEN]
 
-    def judge(self) -> int:
+    def td_error(self) -> int:
         """The error to learn from, by `error`. `action` is chosen, in the state of `q.values`."""
         raise NotImplementedError
 
-    def act(self, active: Ints, reward: int) -> int:
-        q, actions = self.q, self.actions
+    def act(self, x: Ints, reward: int) -> None:
+        q = self.q
         age, halving = abs(self.age[0]), self.halving
         if self.ageing and age < WEIGHT_MAX:
             self.age[0] = age + 1
         left = (halving * ONE // (halving + age) or 1) if halving else ONE
-        sharpness, epsilon = 0, self.epsilon * left >> 14
+        sharpness, epsilon = 0, times(left, self.epsilon)
         if self.soft:
             sharpness, epsilon = min(self.sharpness * ONE // left, SHARPEST), 0
-        gather(q.values, actions, q.w, active, q.n)
-        self.action = choose(self.chance, q.values, actions, sharpness, epsilon, draw(self.dice))
+        q.evaluate(x)
+        self.action = choose(self.chance, q.values, q.outputs, sharpness, epsilon, draw(self.dice))
         self.reward = reward
-        self.undigested = True
-        return self.action
+        self.pending = True
 
-    def digest(self, active: Ints) -> None:
-        q, delta = self.q, self.judge()
-        value = reinforce(q.w, q.e, q.alive, q.how, delta, active, q.no_baseline, self.action)
-        self.value = self.optimism + value
+    def learn(self, x: Ints) -> None:
+        q = self.q
+        self.value = self.optimism + q.update(self.td_error(), x, self.action, q.no_baseline)
         self.begun = True
-        self.undigested = False
+        self.pending = False
 
     def error(self, reward: int, next_value: int) -> int:
         """delta = r + gamma Q(s', .) - Q(s, a), where `next_value` is from `q.values`."""
         ahead = self.optimism + next_value
-        # Halved to keep the product a small integer; as a loss, so gamma = 1 is exact.
-        ahead -= ((ONE - self.q.gamma) * (ahead >> 1) + 4096) >> 13
-        self.delta = reward + ahead - self.value if self.begun else 0
+        self.delta = reward + discounted(ahead, self.q.gamma) - self.value if self.begun else 0
         return self.delta
 
     def finish(self, reward: int) -> None:

@@ -4,7 +4,6 @@ A bumper can fail, or miss the obstacle. So a stalled wheel counts as a bump too
 may slip instead: then a sudden load on both counts, or an obstacle right before a range sensor.
 """
 
-from foreflex_fw.board import BUMPER_LEFT, BUMPER_RIGHT
 from foreflex_fw.kernels.motion import blocked
 from foreflex_fw.kit import Kit
 from foreflex_fw.link.table import RATE, Param, Settings
@@ -19,7 +18,7 @@ TOUCH = Param("reflex.touch_m", 0.02, (0, 0.2), "m", "So does a range under this
 
 class BumpReflex:
     def __init__(self, kit: Kit, senses: Senses, wheels: Wheels) -> None:
-        self.readings = senses.readings
+        self.bumpers = senses.bumpers
         self.wheels = wheels
         self.held_mm = senses.held_mm
         self.pushing = zeros(3)
@@ -39,7 +38,7 @@ class BumpReflex:
 
         Where the bumpers cannot tell the side, `nearer_side` decides.
         """
-        readings, wheels = self.readings, self.wheels
+        bumpers, wheels = self.bumpers, self.wheels
         pushing_ticks = blocked(
             self.pushing,
             wheels.targets,
@@ -49,14 +48,14 @@ class BumpReflex:
             self.rate_hz,
         )
         if (
-            readings[BUMPER_LEFT]
-            or readings[BUMPER_RIGHT]
+            bumpers[0]
+            or bumpers[1]
             or wheels.stalled_ticks == self.stall_ticks
             or pushing_ticks >= self.stall_ticks
         ):
             self.pushing[0] = 0
             self.began = not self.side
-            self.side = self.side or readings[BUMPER_LEFT] - readings[BUMPER_RIGHT] or nearer_side
+            self.side = self.side or bumpers[0] - bumpers[1] or nearer_side
             self.left_ticks = self.hold_ticks
         elif self.side:
             self.began = False

@@ -1,0 +1,1 @@
+"""Behaviours that several tasks are built from."""

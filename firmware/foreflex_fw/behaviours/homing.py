@@ -1,0 +1,111 @@
+"""Searching for the dock, and the reward that teaches it.
+
+| The beacon is | The map has a way | Who steers                                   |
+| heard         |                   | the seeker                                   |
+| lost          | yes               | the map                                      |
+| lost          | no                | the seeker or, if it goes straight, openness |
+
+Underneath, roaming adds its wander, learned avoidance and the bump reflex.
+"""
+
+from foreflex_fw.behaviours.avoidance import CorrelationAvoider
+from foreflex_fw.behaviours.chores import Chores
+from foreflex_fw.behaviours.roaming import Roaming
+from foreflex_fw.kernels import ONE
+from foreflex_fw.kit import Kit
+from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.navigation.places import Places
+from foreflex_fw.portable import TYPE_CHECKING, Any
+from foreflex_fw.rules.ico import Ico
+from foreflex_fw.senses import Senses
+from foreflex_fw.task import MODE, SEARCHING, Task
+from foreflex_fw.wheels import Wheels
+
+if TYPE_CHECKING:
+    from foreflex_fw.behaviours.seeking import Seeker
+
+DOCKED = Param("reward.dock", 1, (0, 2), "", "Reward for reaching the dock")
+BUMPED = Param("reward.bump", -0.1, (-2, 0), "", "Reward for a bump during a search")
+CLOSE = Param(
+    "seek.close_counts", 12, (1, 17), "", "From this beacon sum on, walls are not avoided", True
+)
+LOOK = Param("seek.look_s", 1.5, (0, 60), "s", "Unheard this long, the map of places takes over")
+
+
+class Homing(Task):
+    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(kit, senses, wheels, make_loop)
+        self.mode = kit.signals.claim(MODE)
+        self.beacon, self.on_dock, self.held_mm = senses.beacon, senses.on_dock, senses.held_mm
+        avoider = CorrelationAvoider(kit, "ico", Ico)
+        self.roaming = Roaming(kit, senses, wheels, avoider)
+        self.seeker: Seeker = make_loop()
+        self.map: Places = getattr(self.seeker, "guide", Places)(kit, senses)
+        # Bound once, for speed.
+        self.do_chore = Chores(*self.map.chores() + (avoider.show,)).step
+        self.seek, self.steer, self.drive_on = self.seeker.step, self.map.steer, self.roaming.step
+        self.unheard_ticks = 0
+        self.map_steers = False
+        kit.follow(self.tune)
+
+    def tune(self, settings: Settings) -> None:
+        self.dock_reward = settings.scaled(DOCKED, ONE)
+        self.bump_reward = settings.scaled(BUMPED, ONE)
+        self.close = settings.scaled(CLOSE)
+        self.look_ticks = settings.ticks(LOOK)
+
+    def chart(self) -> "tuple[dict[str, Any], bytes]":
+        return self.map.chart()
+
+    def roam(self) -> None:
+        self.drive_on(0, False)
+        self.do_chore()
+
+    def coast(self) -> None:
+        """Repeat the last command: a tick that ends a search has no time for more."""
+        self.wheels.drive(self.wheels.command[0], self.wheels.command[1])
+
+    def begin_search(self) -> None:
+        self.mode[0] = SEARCHING
+        self.unheard_ticks = 0
+        self.map_steers = False
+        self.seeker.begin()
+        self.map.begin()
+
+    def search(self) -> bool:
+        """Drive one tick of the search, or return True on the dock."""
+        seeker, beacon = self.seeker, self.beacon
+        if self.on_dock[0] and seeker.can_end():
+            seeker.finish(self.dock_reward)
+            self.map.arrive()
+            return True
+        seeker.busy = False
+        left, right = beacon[0], beacon[1]
+        # The dock stands by a wall, which learned avoidance would keep the robot away from.
+        self.drive_on(self._turn_mrad_s(left, right), left + right >= self.close)
+        if not seeker.busy:
+            self.do_chore()
+        return False
+
+    def _turn_mrad_s(self, left: int, right: int) -> int:
+        self.unheard_ticks = 0 if left + right > 1 else self.unheard_ticks + 1
+        lost = self.unheard_ticks > self.look_ticks
+        turn = self.steer() if lost else None
+        if turn is not None and (self.map_steers or self._hand_to_map()):
+            return turn
+        if self.map_steers:
+            self.map_steers = False
+            self.seeker.begin()
+        sought: int = self.seek(left, right, self.bump_reward if self.roaming.reflex.began else 0)
+        if sought or not lost:
+            return sought
+        # Make for open floor: plain wandering lingers in the pockets behind obstacles.
+        left_mm, right_mm = self.held_mm[0], self.held_mm[2]
+        return 2 * ((left_mm if left_mm < 1000 else 1000) - (right_mm if right_mm < 1000 else 1000))
+
+    def _hand_to_map(self) -> bool:
+        """The learner must not take credit for steps that it does not choose."""
+        if self.seeker.can_end():
+            self.seeker.abandon()
+            self.map_steers = self.seeker.busy = True
+        return self.map_steers

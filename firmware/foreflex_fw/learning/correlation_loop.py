@@ -1,0 +1,45 @@
+"""The correlation loop: predictors and a reflex go in, and the neuron's response comes out."""
+
+from foreflex_fw.kit import Kit
+from foreflex_fw.learning.correlation import CorrelationRule
+from foreflex_fw.learning.loop import Loop
+from foreflex_fw.link.table import Signal
+from foreflex_fw.portable import Any
+
+
+class CorrelationLoop(Loop):
+    """A subclass declares the following. In each tick it fills `predictors` and calls `respond`."""
+
+    block: str  # its weights are named after this, and then the rule
+    inputs: int  # how many predictors there are
+    weights: "tuple[Signal, ...]" = ()  # show each predictor's summed weights, then the reflex's
+    # Until the filtered reflex has faded to this, it masks the predictors. Only what came before
+    # may be blamed for it: predictors that rise as it fades would undo the lesson.
+    faded: "int | None" = None
+
+    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
+        super().__init__(kit, name, rule)
+        self.rule: CorrelationRule = rule(kit, self.block + "." + name, self.inputs)
+        self.predictors = self.rule.x  # each within ONE of zero
+        self.strengths = kit.signals.claim(*self.weights)
+        self.turn_to_show = 0
+        # One tuple costs the tick one look-up, where attributes would cost one apiece.
+        self.parts: Any = self.rule, self.rule.x, self.rule.step, self.inputs, self.faded
+
+    def begin(self) -> None:
+        self.rule.rest()  # what rings on from the last episode has nothing to do with this one
+
+    def respond(self, reflex: int, plastic: bool) -> int:
+        """Learn if `plastic`, and return v: the filtered reflex `rule.u0`, and what predicts it."""
+        rule, x, step, inputs, faded = self.parts
+        if faded is not None and (reflex or not -faded <= rule.u0 <= faded):
+            for j in range(inputs):
+                x[j] = 0
+        x[inputs] = reflex
+        v: int = step(plastic)
+        return v
+
+    def show(self) -> None:
+        if self.weights:
+            self.turn_to_show = turn = (self.turn_to_show + 1) % len(self.weights)
+            self.strengths[turn] = self.rule.strength(turn)

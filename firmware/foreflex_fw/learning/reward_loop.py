@@ -1,0 +1,115 @@
+"""The reward loop: a few times a second, from observation and reward to an action.
+
+A rule chooses in one tick and learns in the next, so that neither tick is long.
+"""
+
+from foreflex_fw.exact import divide
+from foreflex_fw.kernels import ONE
+from foreflex_fw.kit import Kit
+from foreflex_fw.learning.loop import Loop
+from foreflex_fw.learning.reward import Problem, RewardRule
+from foreflex_fw.learning.tiles import Tiles
+from foreflex_fw.link.table import RATE, Param, Refusal, Settings, Signal
+from foreflex_fw.portable import Any, zeros
+
+MOST_WEIGHTS = 3000  # with their traces, a quarter of a Pico's heap
+
+DECISION = (
+    Signal("reward", ONE, "", "Reward before the last decision"),
+    Signal("value", ONE, "", "Value of the state at the last decision"),
+    Signal("td_error", ONE, "", "TD error at the last decision"),
+)
+
+
+class RewardLoop(Loop):
+    """A subclass declares the following, and calls `due` in each tick.
+
+    When a decision is due, it fills `observation` and calls `decide`. `rule.action` then holds.
+    """
+
+    block: str  # its weights are named after this, and then the rule
+    observed: "tuple[Signal, ...]"  # the observation; their names start with "seen_"
+    bins: "tuple[int, ...]"  # how finely each of them is tiled
+    actions: int
+    action_signal: Signal  # says what each action does
+    idle_action = 0  # the one that is shown between episodes
+    tilings: Param
+    decisions_hz: Param
+    goal = False  # these two as in `Problem`
+    shaping: "Param | None" = None
+
+    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
+        super().__init__(kit, name, rule)
+        n = kit.settings.scaled(self.tilings)
+        tiles = Tiles(self.bins, n)
+        if tiles.features * self.actions > MOST_WEIGHTS:
+            cure = "observe fewer numbers, or use fewer bins or tilings"
+            raise Refusal("its table would hold over %d weights; %s" % (MOST_WEIGHTS, cure))
+        problem = Problem(tiles.features, n, self.actions, self.observed, self.goal, self.shaping)
+        self.rule: RewardRule = rule(kit, self.block + "." + name, problem)
+        self.observation = problem.observation
+        self.active = zeros(n)
+        self.encode, self.act = tiles.encode, self.rule.act  # bound once, for speed
+        self.shown = kit.signals.claim(self.action_signal, *DECISION)
+        self.shown[0] = self.idle_action
+        self.reward = 0  # since the last decision; the subclass adds to it
+        self.wait_ticks = 0
+        self.deciding = False  # from an episode's first decision to its end
+        kit.follow(self.set_period)
+
+    def set_period(self, settings: Settings) -> None:
+        self.period_ticks = max(1, divide(settings[RATE], settings[self.decisions_hz]))
+
+    def due(self) -> bool:
+        """Catch up on learning, and say whether it is time for a decision."""
+        rule = self.rule
+        self.busy = rule.pending
+        if rule.pending:
+            self._learn()
+        if self.deciding:
+            self.shown[0] = rule.action  # which a host may change between decisions
+        if self.wait_ticks > 1:
+            self.wait_ticks -= 1
+            return False
+        self.wait_ticks = 0
+        return True
+
+    def decide(self) -> None:
+        rule, shown = self.rule, self.shown
+        self.encode(self.observation, self.active)
+        self.act(self.active, self.reward)
+        shown[0] = rule.action
+        shown[1] = self.reward
+        shown[2] = rule.value
+        shown[3] = rule.delta
+        self.reward = 0
+        self.wait_ticks = self.period_ticks
+        self.deciding = self.busy = True
+
+    def can_end(self) -> bool:
+        # With a decision in every tick there is no better time to wait for.
+        return not self.rule.pending or self.wait_ticks <= 1
+
+    def finish(self, reward: int) -> None:
+        self.shown[1] = reward = self.reward + reward
+        self._end()
+        self.rule.finish(reward)
+        self.shown[3] = self.rule.delta
+
+    def abandon(self) -> None:
+        self._end()
+        self.rule.abandon()
+
+    def _end(self) -> None:
+        if self.rule.pending:
+            self._learn()
+        self.shown[0] = self.idle_action
+        self.reward = 0
+        self.deciding = False
+        self.busy = True
+
+    def _learn(self) -> None:
+        rule = self.rule
+        rule.learn(self.active)
+        self.shown[2] = rule.value
+        self.shown[3] = rule.delta

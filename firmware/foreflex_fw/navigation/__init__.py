@@ -1,0 +1,1 @@
+"""Knowing where the robot is, and the way home."""

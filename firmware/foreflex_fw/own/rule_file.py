@@ -1,0 +1,19 @@
+"""A user's rule file, as one more row of the catalog."""
+
+from foreflex_fw.catalog import Catalog
+from foreflex_fw.link.table import ParamRow
+from foreflex_fw.own.loading import UserFile
+from foreflex_fw.own.rule import Correlation, Reward
+from foreflex_fw.own.rule_adapters import OwnCorrelation, OwnReward
+from foreflex_fw.portable import Any
+
+
+class RuleFile(UserFile):
+    def __init__(self, record: "dict[str, Any]") -> None:
+        super().__init__(record, "rule", (Correlation, Reward))
+
+    def add_to(self, catalog: Catalog, params: "dict[str, ParamRow]") -> None:
+        super().add_to(catalog, params)
+        adapter = OwnCorrelation if self.base is Correlation else OwnReward
+        row = {"rule": self.name, "class": "own rule", "family": adapter.family, "role": "learner"}
+        catalog.add(row, {"own rule": self.adapted(adapter)})
