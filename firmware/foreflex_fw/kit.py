@@ -37,13 +37,11 @@ class Kit:
         settings.reader = 0
 
     def foresee(self, plan: "Callable[[Settings], Iterator[bytes]]") -> None:
-        """For a tuner's slow arithmetic. Run `plan` now, and on new settings before they are set.
+        """For a tuner's slow arithmetic. Run `plan` on new settings, before they are set.
 
         It yields b"" every few milliseconds. Ticks go on meanwhile, so it must leave them alone.
         """
         self.planners.append(plan)
-        for _ in plan(self.settings):
-            pass
 
     def plan(self, values: "dict[str, Any]") -> "Iterator[bytes]":
         """Get ready, in short steps, for a quick `change`."""

@@ -118,7 +118,7 @@ class Robot:
         for link in self.links:
             if link.serve():
                 served = True
-            if link.needs and (link.needs <= time or not self.gate.is_open):
+            while link.needs and (link.needs <= time or not self.gate.is_open):
                 self.littered |= self.gate.is_open
                 link.work()  # from here, as deeper calls would leave a chip no stack to build a run
                 served, time = True, NO_TIME

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 CONFIG_FORMAT = 1
 _SENDING_WAIT_MS = 2
 _STEP_MS = 6  # a call's step is begun only with this long to go
+_CALLS_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
+_RULE_GARBAGE_BYTES = 250_000  # floats make one tick late anyway; this stays in the XRP's own RAM
 _COLLECTION_US = 1000  # an allocation that takes longer has run the collector
 
 
@@ -49,7 +51,7 @@ class RealTimeRobot(Robot):
         }
         super().__init__(board, ports, config["defaults"], Store(""), about)
         self._due_us = ticks_us()
-        self._threshold = gc.threshold()
+        self._idle_threshold = gc.threshold()
         self._collected = False
 
     def check_needs(self, task: str, needs: "list[str]") -> None:
@@ -99,7 +101,7 @@ class RealTimeRobot(Robot):
         self.show_state()
         was_running = self.gate.is_open
         self._collected = was_running and not self._collected and self._collect_if_due()
-        gc.threshold(-1 if was_running else self._threshold)
+        gc.threshold(-1 if was_running else self._idle_threshold)
         time = NO_TIME if self._collected else WHOLE_GAP
         due_us = ticks_add(self._due_us, self._period_us)
         while True:
@@ -132,7 +134,7 @@ class RealTimeRobot(Robot):
             return False
         self.littered = False
         start_us = ticks_us()
-        gc.threshold(self._threshold)
+        gc.threshold(_RULE_GARBAGE_BYTES if self._allocates else _CALLS_GARBAGE_BYTES)
         bytearray(1)  # MicroPython looks at the threshold only when it allocates
         return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
 

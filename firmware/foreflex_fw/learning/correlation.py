@@ -48,6 +48,7 @@ class CorrelationRule:
         self.designs: list[tuple[int, int]] = []  # k and d of each filter, for `designed`
         kit.foresee(self.design)
         kit.follow(self.tune)
+        kit.when_built(kit.follow, self.tune_filters)  # its arithmetic needs a deep stack
 
     def design(self, settings: Settings) -> "Iterator[bytes]":
         """Work out the filters, which takes a chip longer than a tick's period."""
@@ -60,13 +61,15 @@ class CorrelationRule:
                 designs.append(resonator(cycles, steps, quality))
             self.designed, self.designs = shape, designs
 
-    def tune(self, settings: Settings) -> None:
+    def tune_filters(self, settings: Settings) -> None:
         if (shape := _shape(settings)) != self.shape:
-            for _ in self.design(settings):  # as a rule, it is done already
+            for _ in self.design(settings):  # during a run, it is done already
                 pass
             self.shape = shape
             for at in range(self.n + 1):
                 self.k[at], self.d[at] = self.designs[at % self.filters if at < self.n else -1]
+
+    def tune(self, settings: Settings) -> None:
         self.limit = settings.scaled(LIMIT, WEIGHT_ONE)
         self.mu = packed(settings[self.rate], MILLION) if self.rate and not settings[FROZEN] else 0
 
