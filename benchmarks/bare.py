@@ -5,10 +5,10 @@ As a program, `python -m benchmarks.bare MINUTES SEED`, it runs at PyBullet's de
 
 import sys
 
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Physics
-from foreflex_sim.layouts import load_arena
 from foreflex_sim.profile import load_profile
-from foreflex_sim.world import World
+from foreflex_sim.world.world import World
 
 DEFAULTS = Physics(least_step_hz=240, solver_iterations=50)
 RAYS = [(0.05, 0.0, 0.0)] * 3, [(0.92, 0.77, 0.0), (1.2, 0.0, 0.0), (0.92, -0.77, 0.0)]

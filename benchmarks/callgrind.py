@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from foreflex_sim import micropython
+from foreflex_sim.runtimes import micropython
 
 
 def command(counts: Path, *arguments: str | Path) -> list[str]:

@@ -53,12 +53,12 @@ def _run_speed(task: str, seed: int) -> float:
 
 
 def _stepping_speed(task: str, seed: int) -> float:
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     began_s = time.process_time()
     with gymnasium.make(f"foreflex.gym:foreflex/{task.capitalize()}-v0") as env:
         _, info = env.reset(seed=seed)
         while info["robot_s"] < 60 * STEPPING_MINUTES:
-            _, _, terminated, truncated, info = env.step(dice.randrange(3))
+            _, _, terminated, truncated, info = env.step(rng.randrange(3))
             if terminated or truncated:
                 _, info = env.reset()
     return float(info["robot_s"]) / (time.process_time() - began_s)

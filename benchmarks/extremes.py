@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from benchmarks.armv6m import shadowed
 from benchmarks.table import Plan, Row, main
-from foreflex.frames import encode
-from foreflex.tasks import built_in_tasks
-from foreflex_fw import board
+from foreflex.link.frames import encode
+from foreflex.records.tasks import built_in_tasks
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.catalog import parameters
-from foreflex_fw.gate import FAULT
+from foreflex_fw.core import board
+from foreflex_fw.core.catalog import parameters
+from foreflex_fw.core.declarations import ParamRow
+from foreflex_fw.core.gate import FAULT
 from foreflex_fw.kernels import WEIGHT_MAX
 from foreflex_fw.link import frames
-from foreflex_fw.link.table import ParamRow
+from tests.support.armv6m import shadowed
 
 PARAMS = parameters()
 RUNS = [
@@ -41,7 +41,7 @@ def ends(param: ParamRow) -> tuple[Any, ...]:
     return (False, True) if param.kind == "flag" else tuple(param.span)
 
 
-def hostile_readings(dice: random.Random) -> Iterator[list[int]]:
+def hostile_readings(rng: random.Random) -> Iterator[list[int]]:
     """Each reading holds an end of its range, or any value in it, for a few ticks."""
     ranges_mm = 0, 1, 600, 1100, board.RANGE_NOTHING, board.RANGE_INVALID
     choices: list[tuple[int, ...]] = []
@@ -51,25 +51,25 @@ def hostile_readings(dice: random.Random) -> Iterator[list[int]]:
     counts = [0, 0]
     while True:
         for place, values in enumerate(choices):
-            if dice.random() < 0.15:
-                held[place] = dice.choice((*values, dice.randint(min(values), max(values))))
+            if rng.random() < 0.15:
+                held[place] = rng.choice((*values, rng.randint(min(values), max(values))))
         counts = [(counts[side] + held[side]) & 0xFFFF for side in (0, 1)]
         yield counts + held[2:]
 
 
 def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -> Counter[str]:
     """Run from weights at their limits. It raises on any wrap. Returns the kernels' call counts."""
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder, shadowed() as calls:
         lockstep = Lockstep({}, folder, {})
         robot = lockstep.robot
         robot.prepare(task, rule, seed, HURRIED | values, None)
-        for _, block in robot.brain.kit.weights.blocks:
+        for _, block in robot.brain.context.weights.blocks:
             for place in range(len(block) * (seed % 2)):
-                block[place] = dice.choice((-WEIGHT_MAX, WEIGHT_MAX))
+                block[place] = rng.choice((-WEIGHT_MAX, WEIGHT_MAX))
         robot.start(ticks, None, False)
         lockstep.serve(encode(frames.HELLO, 1) + encode(frames.BEAT, 1))
-        for _, readings in zip(range(ticks), hostile_readings(dice), strict=False):
+        for _, readings in zip(range(ticks), hostile_readings(rng), strict=False):
             for place, value in enumerate(readings):
                 lockstep.board.readings[place] = value
             # The gate would soon stop such a robot, and the arithmetic would go untried.
@@ -84,8 +84,8 @@ def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -
 
 def corner(seed: int) -> dict[str, Any]:
     """Every parameter at one end or the other."""
-    dice = random.Random(seed)
-    return {name: dice.choice(ends(param)) for name, param in PARAMS.items()} | {
+    rng = random.Random(seed)
+    return {name: rng.choice(ends(param)) for name, param in PARAMS.items()} | {
         "learn.frozen": False,
         "constant.action": 0,  # a larger one may be no action of the task
     }
@@ -125,7 +125,7 @@ def _read_by(task: str, rule: str) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
         robot = Lockstep({}, folder, {}).robot
         robot.prepare(task, rule, 0, {}, None)
-    return set(robot.brain.kit.settings.readers)
+    return set(robot.brain.context.settings.readers)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import random
 import sys
 from array import array
 
-from foreflex_fw.catalog import Catalog
-from foreflex_fw.kit import Kit
+from foreflex_fw.core.catalog import Catalog
+from foreflex_fw.core.context import Context
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import Any, micropython
@@ -73,10 +73,10 @@ class FloatActorCritic:
         odds = [math.exp(sum(self.h[f][a] for f in active)) for a in range(ACTIONS)]
         total = sum(odds)
         pi = [odd / total for odd in odds]
-        dice, action = random.random() - pi[0], 0
-        while dice > 0 and action < ACTIONS - 1:
+        rng, action = random.random() - pi[0], 0
+        while rng > 0 and action < ACTIONS - 1:
             action += 1
-            dice -= pi[action]
+            rng -= pi[action]
         delta = reward + self.gamma * sum(self.w[f] for f in active) - self.value
         for f, trace in enumerate(self.e):
             if trace:
@@ -107,7 +107,7 @@ class Fixed:
         kind = Catalog().find("dock", name)[3]
         self.tiles = Tiles(BINS, TILINGS)
         problem = 2 if correlates else Problem(self.tiles.features, TILINGS, ACTIONS)
-        self.rule = kind(Kit({}, 1), "w", problem)
+        self.rule = kind(Context({}, 1), "w", problem)
         self.observation = array("i", [0] * len(BINS))
         self.active = array("i", [0] * TILINGS)
 

@@ -13,10 +13,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 import foreflex
 from benchmarks.table import Plan, Row, Section, main, reported
 from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs, traced
-from foreflex.result import Result
+from foreflex.records.result import Result
 from foreflex.study import stats
-from foreflex_sim.arena import Arena, Box, Change, Dock
-from foreflex_sim.layouts import load_arena
+from foreflex_sim.arenas.arena import Arena, Box, Change, Dock
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import Profile, load_profile
 
 HARD = "posts", "dead-ends", "corridor", "clutter", "two-rooms", "large"
@@ -113,10 +113,10 @@ def rewired(plan: Plan) -> Iterator[Row]:
 
 def other_body(seed: int) -> Profile:
     """Motor speed and lag, noise and delay each 30% up or down. The firmware is not told."""
-    pico, dice = load_profile("pico"), random.Random(f"body {seed}")
+    pico, rng = load_profile("pico"), random.Random(f"body {seed}")
 
     def off(part: Any, *names: str) -> Any:
-        return replace(part, **{n: getattr(part, n) * dice.choice((0.7, 1.3)) for n in names})
+        return replace(part, **{n: getattr(part, n) * rng.choice((0.7, 1.3)) for n in names})
 
     return replace(
         pico,

@@ -18,7 +18,7 @@ from mcap.writer import Writer
 from mcap_protobuf.decoder import DecoderFactory
 
 import foreflex
-from foreflex.robot import Robot
+from foreflex.control.robot import Robot
 from foreflex_sim.pins.rig import Rig, SteppedStream
 
 # The command line, without the three seconds' wait before a robot moves.

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks import extremes, oracles, speed
+from benchmarks import extremes, speed
 from benchmarks.table import Plan, Row, main, reported
 from benchmarks.trials import (
     docked,
@@ -18,8 +18,9 @@ from benchmarks.trials import (
     runs,
     traced,
 )
-from foreflex.result import Result
+from foreflex.records.result import Result
 from foreflex.study import stats
+from tests.support import oracles
 
 SETTLING_S = 2.5  # the reflex's filter has died away by then
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.table import Plan, Row, main
-from foreflex.evaluation import FROM_DOCK_M
-from foreflex.fleet.flashing import flash
-from foreflex.robot import Robot
+from foreflex.control.robot import Robot
+from foreflex.device.flash import flash
+from foreflex.session.evaluate import FROM_DOCK_M
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
-from foreflex_sim.layouts import load_arena
 from foreflex_sim.pins.plant import Floor
 from foreflex_sim.pins.rig import Rig, SteppedStream
 from foreflex_sim.profile import load_profile
@@ -59,7 +59,7 @@ def dockings(name: str, seed: int) -> int:
             setup = robot.prepare(
                 "dock", seed=trial, settings={"dock.once": True}, weights="kept", freeze=True
             )
-            floor.body.place(floor.body.starts.draw(floor.body.start_dice, FROM_DOCK_M))
+            floor.body.place(floor.body.starts.draw(floor.body.start_rng, FROM_DOCK_M))
             floor.truth.clear()
             robot.start(setup, 0.5).wait()
             docked += any(row[4] for row in floor.truth[: 30_000_000 // floor.step_us])

@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from benchmarks.table import Plan, Row, main
-from foreflex.fleet.checking import BEARINGS, Checked, selftest
-from foreflex.fleet.owner import Owner
-from foreflex.robot import Robot
-from foreflex_fw import board
+from foreflex.control.robot import Robot
+from foreflex.device.owner import Owner
+from foreflex.device.selftest import BEARINGS, Checked, selftest
+from foreflex_fw.core import board
 from foreflex_sim.pins.parts import FAULTS
 from foreflex_sim.pins.plant import Bench
 from foreflex_sim.pins.rig import Rig, SteppedStream
@@ -87,13 +87,13 @@ def built(
 
 def odd_motors(profile: Profile, seed: int) -> list[Motor]:
     """A pair that is far from the profile's. The firmware keeps one lag for both."""
-    dice = random.Random(seed)
-    lag_s = dice.uniform(0.03, 0.15)
+    rng = random.Random(seed)
+    lag_s = rng.uniform(0.03, 0.15)
     return [
         replace(
             profile.motor,
-            free_speed_rpm=profile.motor.free_speed_rpm * dice.uniform(0.4, 1.3),
-            dead_band_v=dice.uniform(0.2, 1.5),
+            free_speed_rpm=profile.motor.free_speed_rpm * rng.uniform(0.4, 1.3),
+            dead_band_v=rng.uniform(0.2, 1.5),
             lag_s=lag_s,
         )
         for _ in range(2)

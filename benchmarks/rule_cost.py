@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from benchmarks import armv6m, callgrind, float_rules
+from benchmarks import callgrind, float_rules
 from benchmarks.table import Plan, Row
-from foreflex_sim import micropython
-from foreflex_sim.compiled import swap_kernels
+from foreflex_sim.runtimes import micropython
+from foreflex_sim.runtimes.compiled import swap_kernels
+from tests.support import armv6m
 
 SCRIPT = Path(float_rules.__file__)
 

@@ -9,7 +9,7 @@ import numpy as np
 import foreflex
 from benchmarks.table import Plan, Row, Section, main, reported
 from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs
-from foreflex.result import Result
+from foreflex.records.result import Result
 from foreflex.study import stats
 from foreflex_fw.learning.correlation import LIMIT
 

@@ -16,14 +16,14 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.table import FRESH_SEED, Row, print_table
-from foreflex.logs.replay import replay
-from foreflex.result import Result
-from foreflex.running import RunFailed
-from foreflex.simulation import simulate
-from foreflex_sim import compiled
-from foreflex_sim.linker import linked
-from foreflex_sim.mpy import build
-from foreflex_sim.runtimes import BOOT, HEAP_BYTES, MicroPython
+from foreflex.control.replay import replay
+from foreflex.control.run import RunFailed
+from foreflex.control.simulation import simulate
+from foreflex.records.result import Result
+from foreflex_build.linker import linked
+from foreflex_build.mpy import build
+from foreflex_sim.runtimes import compiled
+from foreflex_sim.runtimes.launchers import BOOT, HEAP_BYTES, MicroPython
 
 PARTS = 24
 MOST_GROWTH_BYTES = 512  # the collector is conservative, so a few dead objects come and go

@@ -20,9 +20,9 @@ from benchmarks import bare, experiments, link, link_trials, rule_cost
 from benchmarks.table import Plan, Row, Section, main
 from benchmarks.trials import driving_errors, late_bumps
 from foreflex.study import stats
-from foreflex_sim.arena import Arena, Cylinder, Dock
+from foreflex_sim.arenas.arena import Arena, Cylinder, Dock
 from foreflex_sim.body import Physics
-from foreflex_sim.compiled import compile_kernels
+from foreflex_sim.runtimes.compiled import compile_kernels
 
 ROOT = Path(__file__).parents[1]
 TASKS = "avoid", "dock", "forage"
@@ -140,10 +140,10 @@ def start_up(plan: Plan) -> Iterator[Row]:
 
 
 def crowded(plan: Plan) -> Iterator[Row]:
-    dice = np.random.default_rng(plan.seeds[0])
+    rng = np.random.default_rng(plan.seeds[0])
     grid_m = [(x, y) for x in np.linspace(-2.6, 2.6, 20) for y in np.linspace(-2.6, 2.2, 10)]
     posts = [
-        Cylinder(tuple((at_m + dice.uniform(-0.05, 0.05, 2)).tolist()), 0.04) for at_m in grid_m
+        Cylinder(tuple((at_m + rng.uniform(-0.05, 0.05, 2)).tolist()), 0.04) for at_m in grid_m
     ]
     usual_s, crowded_s = (
         best_s(partial(logged_run, "forage", 5, plan.seeds[0], arena))

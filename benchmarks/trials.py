@@ -9,12 +9,12 @@ import numpy as np
 
 import foreflex
 from benchmarks.table import Plan
-from foreflex.result import Result
+from foreflex.records.result import Result
+from foreflex.records.telemetry import Columns
 from foreflex.study import stats
-from foreflex.telemetry import Columns
-from foreflex_sim.arena import Arena
+from foreflex_sim.arenas.arena import Arena
 from foreflex_sim.body import Physics
-from foreflex_sim.compiled import compile_kernels
+from foreflex_sim.runtimes.compiled import compile_kernels
 
 _done: dict[tuple[Any, ...], list[Result]] = {}
 

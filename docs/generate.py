@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from foreflex.cli import foreflex
-from foreflex.tasks import built_in_tasks
+from foreflex.records.tasks import built_in_tasks
+from foreflex_base.settings import built_in, from_robot
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.link.commands import Commands
-from foreflex_fw.link.table import Signal
-from foreflex_sim.profile import load_profile
-from foreflex_sim.settings import built_in, from_robot, profile_defaults
+from foreflex_fw.commands import Commands
+from foreflex_fw.core.declarations import Signal
+from foreflex_sim.profile import load_profile, profile_defaults
 
 FOLDER = Path(__file__).with_name("reference")
 NOTE = "<!-- Written by `python -m docs.generate`. -->"
@@ -67,7 +67,7 @@ def signals() -> Iterable[str]:
         for task, entry in built_in_tasks().items():
             for rule in entry.rules:
                 robot.prepare(task, rule, 0, {}, None)
-                for signal in robot.brain.kit.signals.declared:
+                for signal in robot.brain.context.signals.declared:
                     found.setdefault(signal.name, (signal, []))[1].append(task)
     yield table(
         "Name | Unit | In | Meaning",

@@ -4,11 +4,20 @@ import random
 
 import pytest
 
-from foreflex.frames import encode
-from foreflex_fw import board, gate
+from foreflex.link.frames import encode
+from foreflex_fw.core import board, gate
 from foreflex_fw.link import frames
 from foreflex_sim.image import robot_image
-from rigs import ROBOTS, Repl, connected, flashed, needs_micropython, open_port, press, wait_for
+from tests.support.rigs import (
+    ROBOTS,
+    Repl,
+    connected,
+    flashed,
+    needs_micropython,
+    open_port,
+    press,
+    wait_for,
+)
 
 pytestmark = needs_micropython
 TICK_S = 0.02
@@ -223,11 +232,11 @@ def test_no_wheel_turns_on_power_up_connecting_junk_or_flashing(rig):
     assert robot.status()["state"] == "idle" and robot.parameters
     robot.close()
 
-    dice = random.Random(1)
+    rng = random.Random(1)
     port = open_port(rig)
-    port.write(b"AT+GCAP\r" + dice.randbytes(2000).replace(b"\x03", b""))
+    port.write(b"AT+GCAP\r" + rng.randbytes(2000).replace(b"\x03", b""))
     with open(rig.uart_port, "wb") as radio:  # noqa: PTH123
-        radio.write(dice.randbytes(2000))
+        radio.write(rng.randbytes(2000))
     rig.advance(0.5)
     port.close()
     robot = connected(rig)
@@ -240,7 +249,7 @@ def test_no_wheel_turns_on_power_up_connecting_junk_or_flashing(rig):
     repl.port.write(b"import machine; machine.reset()\x04")
     wait_for(rig, lambda: "hard" in rig.resets)
     port = connected(rig).connection.stream.serial
-    port.write(dice.randbytes(600))  # with Ctrl-C, so on into the REPL
+    port.write(rng.randbytes(600))  # with Ctrl-C, so on into the REPL
     rig.advance(1)
     rig.power_cycle()
     rig.advance(1)

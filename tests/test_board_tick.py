@@ -5,14 +5,22 @@ import ast
 import pytest
 from msgspec.structs import replace
 
-from foreflex_fw import board
+from foreflex_base.errors import ForeflexError
+from foreflex_fw.core import board
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
-from foreflex_sim.errors import ForeflexError
 from foreflex_sim.image import robot_image
-from foreflex_sim.layouts import load_arena
 from foreflex_sim.pins.plant import Floor
 from foreflex_sim.profile import load_profile
-from rigs import PICO_HEAP_BYTES, ROBOTS, connected, flashed, modules, needs_micropython, press
+from tests.support.rigs import (
+    PICO_HEAP_BYTES,
+    ROBOTS,
+    connected,
+    flashed,
+    modules,
+    needs_micropython,
+    press,
+)
 
 pytestmark = needs_micropython
 

@@ -9,13 +9,13 @@ import pytest
 from PIL import Image
 
 import foreflex
-from commands import command, output, refusal
-from foreflex import interrupts
-from foreflex.outputs import check_target
 from foreflex.report.animation import write_animation
-from foreflex_sim.layouts import load_arena
+from foreflex_base import interrupts
+from foreflex_base.outputs import check_target
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import PROFILES, load_profile
-from rigs import needs_micropython
+from tests.support.commands import command, output, refusal
+from tests.support.rigs import needs_micropython
 
 RUN = ("run", "avoid", "--minutes", 0.02)
 LAB = ("lab", "maze", "--set", "episodes=2")

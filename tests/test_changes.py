@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.extremes import PARAMS, RUNS, ends
 from foreflex_fw import exact
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.link.table import Settings
+from foreflex_fw.core.declarations import Settings
 
 
 def numbers(thing, seen):
@@ -28,23 +28,23 @@ def numbers(thing, seen):
 
 
 @pytest.mark.parametrize(("task", "rule"), RUNS)
-def test_no_step_shows_before_the_last_and_no_tuner_is_left_behind(tmp_path, task, rule):
+def test_no_step_shows_before_the_last_and_no_follower_is_left_behind(tmp_path, task, rule):
     robot = Lockstep({}, str(tmp_path), {}).robot
     robot.prepare(task, rule, 1, {}, None)
-    kit, dice = robot.brain.kit, random.Random(1)
+    context, rng = robot.brain.context, random.Random(1)
 
     def state():
         return numbers(robot.brain, set())
 
     for _ in range(2):  # some settings are read only after others have changed
-        live = [name for name in kit.settings.readers if PARAMS[name].live]
-        for name in dice.sample(live, len(live)):
+        live = [name for name in context.settings.readers if PARAMS[name].live]
+        for name in rng.sample(live, len(live)):
             before = state()
-            for piece in robot.change({name: dice.choice(ends(PARAMS[name]))}):
+            for piece in robot.change({name: rng.choice(ends(PARAMS[name]))}):
                 assert piece == b"" or state() == before, name
             after = state()
-            for tune in kit.tuners:
-                tune(Settings(kit.settings.values))
+            for tune in context.followers:
+                tune(Settings(context.settings.values))
             assert state() == after, name
 
 

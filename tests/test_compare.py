@@ -104,7 +104,7 @@ def test_an_interrupted_comparison_resumes_and_repeats_only_what_is_damaged(
 
 
 def test_an_edited_arena_or_firmware_is_run_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("foreflex.study.comparing.publish", lambda *_: None)
+    monkeypatch.setattr("foreflex.study.compare.publish", lambda *_: None)
     arena = tmp_path / "mine.toml"
 
     def ran(side_m):
@@ -121,7 +121,7 @@ def test_an_edited_arena_or_firmware_is_run_again(tmp_path, monkeypatch):
 def test_a_rule_file_is_swept_beside_a_built_in_rule_and_run_again_once_edited(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("foreflex.study.comparing.publish", lambda *_: None)
+    monkeypatch.setattr("foreflex.study.compare.publish", lambda *_: None)
     rule = tmp_path / "Mine.py"
     rule.write_text((Path(__file__).parents[1] / "examples/leaky_ico.py").read_text())
     given = {"seeds": 1, "minutes": 0.2, "jobs": 1, "out": tmp_path / "out"}

@@ -3,13 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from foreflex_fw import board
+from foreflex_fw.core import board
 from foreflex_sim.image import dock_image
 from foreflex_sim.pins.parts import FAULTS
 from foreflex_sim.pins.rig import Rig
 from foreflex_sim.profile import load_profile
 from foreflex_sim.wiring import DOCK_BEACON_PIN
-from rigs import ROBOTS, Repl, flashed, needs_micropython
+from tests.support.rigs import ROBOTS, Repl, flashed, needs_micropython
 
 pytestmark = needs_micropython
 

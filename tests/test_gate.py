@@ -7,9 +7,9 @@ from types import ModuleType
 
 import pytest
 
-from foreflex_fw import gate as real_gate
-from foreflex_fw.board import FULL_DUTY
-from foreflex_fw.link.table import Settings
+from foreflex_fw.core import gate as real_gate
+from foreflex_fw.core.board import FULL_DUTY
+from foreflex_fw.core.declarations import Settings
 
 SOUND = {"stale_ticks": 0, "stalled_ticks": 0, "opposed": (0, 0), "battery_mv": 4800}
 
@@ -26,7 +26,7 @@ class Motors:
 
 def opened(module, ticks=10**6, attended=False, rate_hz=50, **settings):
     gate = module.Gate(Motors())
-    gate.tune(Settings(settings))
+    gate.configure(Settings(settings))
     gate.open(ticks, attended, rate_hz)
     return gate
 

@@ -9,10 +9,10 @@ from gymnasium.utils.env_checker import check_env
 
 import foreflex
 from foreflex import ForeflexError
+from foreflex.control.run import RunFailed
 from foreflex.gym import ForeflexEnv, driven_by
-from foreflex.running import RunFailed
-from foreflex.virtual import serve
-from rigs import needs_micropython
+from foreflex.session.serve import serve
+from tests.support.rigs import needs_micropython
 
 EAGER = {"dock.wander_min_s": 2, "dock.wander_max_s": 3, "battery.life_s": 30}
 AT_ONCE = {"dock.wander_min_s": 0, "dock.wander_max_s": 0, "seek.look_s": 60}
@@ -79,11 +79,11 @@ def test_a_search_that_is_given_up_is_truncated_and_a_flat_battery_punished():
 
 
 def test_an_action_holds_from_the_next_tick_the_reward_is_the_logs_and_the_log_replays(tmp_path):
-    dice = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
     with ForeflexEnv("dock", arena="empty", settings=AT_ONCE, log=tmp_path / "run.mcap") as env:
         _, info = env.reset(seed=3)
         taken = []
-        for action in dice.integers(3, size=15):
+        for action in rng.integers(3, size=15):
             tick = round(50 * info["robot_s"])
             _, reward, _, _, info = env.step(action)
             taken.append((tick, action, reward))
@@ -143,7 +143,7 @@ def test_bad_use_is_one_line():
 
 @pytest.fixture
 def port(monkeypatch):
-    monkeypatch.setattr("foreflex.progress.COUNTDOWN_S", 0)
+    monkeypatch.setattr("foreflex_base.progress.COUNTDOWN_S", 0)
     ports, done = queue.Queue(), threading.Event()
     given = {"arena": "empty", "socket": True, "ready": ports.put, "until": done.is_set}
     server = threading.Thread(target=serve, kwargs=given)

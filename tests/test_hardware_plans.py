@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.profile import load_profile
 from hardware.plans import circuits, mesh, wiring
 from hardware.plans.__main__ import HARDWARE, main

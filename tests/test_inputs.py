@@ -5,9 +5,9 @@ import json
 import pytest
 
 import foreflex
-from commands import refusal
-from foreflex_sim.layouts import load_arena
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import PROFILES, load_profile
+from tests.support.commands import refusal
 
 ARENA = """size_m = [2.0, 2.0]
 [dock]

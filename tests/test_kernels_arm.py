@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.armv6m import KERNEL, checked
 from benchmarks.extremes import RUNS, abuse, corner
 from foreflex_fw.exact import MILLION, packed, resonator
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
 from foreflex_fw.portable import zeros
+from tests.support.armv6m import KERNEL, checked
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 
@@ -86,8 +86,8 @@ def test_reinforce(w, e, shares, rate, delta):
 
 @quick
 @given(vectors(4 * ONE - 1, 5), edgy(200 << 6, 0), edgy(ONE, 0), edgy(ONE - 1, 0))
-def test_choosing(h, sharpness, epsilon, dice):
-    assert 0 <= checked(KERNEL["choose"], zeros(5), h, 5, sharpness, epsilon, dice) < 5
+def test_choosing(h, sharpness, epsilon, rng):
+    assert 0 <= checked(KERNEL["choose"], zeros(5), h, 5, sharpness, epsilon, rng) < 5
 
 
 @quick

@@ -10,14 +10,14 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.oracles import off_by
 from foreflex import ForeflexError, lab
 from foreflex.cli import foreflex as cli
-from foreflex.desk.monte_carlo import monte_carlo
-from foreflex.desk.policy_iteration import policy_iteration
-from foreflex.desk.value_iteration import value_iteration
 from foreflex.labs import NAMES
 from foreflex.labs.maze_file import read_maze
+from foreflex.labs.textbook.monte_carlo import monte_carlo
+from foreflex.labs.textbook.policy_iteration import policy_iteration
+from foreflex.labs.textbook.value_iteration import value_iteration
+from tests.support.oracles import off_by
 
 MAZE = "#######\n#S..#.#\n#.#...#\n#...#G#\n#######\n"
 MOUSE = """\
@@ -109,8 +109,8 @@ def test_sarsa_takes_the_safe_path_and_q_the_short_one(given_):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.integers(0, 10**6), st.integers(1, 30), st.sampled_from([0, 0.5, 0.9]))
 def test_both_planners_solve_the_bellman_equation(seed, states, gamma):
-    dice = np.random.default_rng(seed)
-    following, reward = dice.integers(states, size=(states, 3)), dice.normal(size=(states, 3))
+    rng = np.random.default_rng(seed)
+    following, reward = rng.integers(states, size=(states, 3)), rng.normal(size=(states, 3))
     for planner in value_iteration, policy_iteration:
         values, policy, _ = planner(following, reward, gamma)
         q = reward + gamma * values[following]

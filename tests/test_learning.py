@@ -13,10 +13,10 @@ import foreflex
 from benchmarks import hard_worlds, main_job
 from benchmarks.table import Plan
 from benchmarks.trials import docked, evaluated, run, traced
-from commands import output
 from foreflex_fw.navigation.places import Places
-from foreflex_sim.arena import Arena, Dock
-from rigs import needs_micropython
+from foreflex_sim.arenas.arena import Arena, Dock
+from tests.support.commands import output
+from tests.support.rigs import needs_micropython
 
 PLAN = Plan(range(1, 4))
 

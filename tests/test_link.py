@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import foreflex
-from foreflex.frames import Decoder, encode
+from foreflex.link.frames import Decoder, encode
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.gate import STOPPED
+from foreflex_fw.core.gate import STOPPED
 from foreflex_fw.kernels.framing import enframe
 from foreflex_fw.link import frames
-from foreflex_sim.compiled import BY_LIBRARY
+from foreflex_sim.runtimes.compiled import BY_LIBRARY
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 payloads = st.lists(st.sampled_from(b"\x7e\x7d\x5e\x5d\x03") | st.integers(0, 255), max_size=256)

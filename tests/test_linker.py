@@ -8,12 +8,12 @@ from functools import partial
 import pytest
 
 import foreflex
-from foreflex.tasks import built_in_tasks
-from foreflex_sim.linker import linked
-from foreflex_sim.linker.rewriting import Rewriter
-from foreflex_sim.mpy import build, compiled
-from foreflex_sim.runtimes import BOOT, MicroPython
-from rigs import needs_micropython
+from foreflex.records.tasks import built_in_tasks
+from foreflex_build.linker import linked
+from foreflex_build.linker.rewriting import Rewriter
+from foreflex_build.mpy import build, compiled
+from foreflex_sim.runtimes.launchers import BOOT, MicroPython
+from tests.support.rigs import needs_micropython
 
 RUNS = [
     (task, rule)

@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 import foreflex
 from benchmarks import browser as browsers
 from benchmarks.link_trials import first_line, start_unattended, started, virtual
-from foreflex.live.attending import LivePage
+from foreflex.live.page import LivePage
 
 INKED = """(canvas) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);

@@ -16,10 +16,10 @@ from mcap_protobuf.decoder import DecoderFactory
 
 import foreflex
 from benchmarks.link_trials import meddled_run, rewrite
-from commands import command, output, refusal
 from foreflex.logs.export import _lines
 from foreflex.logs.writer import CHUNK_TICKS
-from foreflex_sim.image import firmware_hash
+from foreflex_build.source import firmware_hash
+from tests.support.commands import command, output, refusal
 
 SAMPLE = Path(__file__).with_name("samples") / "log-format-1.mcap"
 
@@ -118,12 +118,12 @@ def test_a_log_cut_at_1000_offsets_gives_its_intact_part(log, tmp_path):
 
 
 def test_a_damaged_byte_never_gives_a_wrong_tick(log, tmp_path):
-    data, damaged, dice = log.path.read_bytes(), tmp_path / "damaged.mcap", random.Random(2)
+    data, damaged, rng = log.path.read_bytes(), tmp_path / "damaged.mcap", random.Random(2)
     ends = chunk_ends(log.path)
     heads = [data.index(b"\x04\0\0\0zstd", start) - 37 for start in (0, ends[1][0])]
     places = [head + off for head in heads for off in range(60)]
-    for at in places + dice.sample(range(len(data)), 200):
-        damaged.write_bytes(data[:at] + bytes([data[at] ^ 1 << dice.randrange(8)]) + data[at + 1 :])
+    for at in places + rng.sample(range(len(data)), 200):
+        damaged.write_bytes(data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1 :])
         try:
             got = foreflex.load_log(damaged)
         except foreflex.ForeflexError:

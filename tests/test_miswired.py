@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 import foreflex
 from benchmarks.planted import built
-from foreflex_sim.arena import Change
-from foreflex_sim.layouts import load_arena
+from foreflex_sim.arenas.arena import Change
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import load_profile
-from rigs import needs_micropython
+from tests.support.rigs import needs_micropython
 
 NO_BUMPERS = Change(0, blind="bumper_left"), Change(0, blind="bumper_right")
 

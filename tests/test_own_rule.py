@@ -7,15 +7,15 @@ import pytest
 
 import foreflex
 from foreflex import ForeflexError
-from foreflex.logs.replay import replay
-from foreflex.running import RunFailed
+from foreflex.control.replay import replay
+from foreflex.control.run import RunFailed
+from foreflex_build.rule_files import RULE_FILE, rule_files
+from foreflex_fw.core.context import Context
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
-from foreflex_fw.kit import Kit
 from foreflex_fw.own.rule_adapters import OwnCorrelation
 from foreflex_fw.own.rule_file import RuleFile
 from foreflex_fw.rules.ico import Ico
-from foreflex_sim.rule_files import RULE_FILE, rule_files
-from rigs import PICO_HEAP_BYTES, connected, flashed, needs_micropython
+from tests.support.rigs import PICO_HEAP_BYTES, connected, flashed, needs_micropython
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 LEAKY = EXAMPLES / "leaky_ico.py"
@@ -74,8 +74,8 @@ def test_the_example_is_short_and_without_its_leak_learns_what_ico_does():
     assert len(LEAKY.read_text().splitlines()) < 30
     record = json.loads(rule_files(LEAKY)[RULE_FILE])
     settings = {"rule.leak": 0, "rule.rate": 200_000, "ico.rate": 200_000}
-    own = OwnCorrelation(RuleFile(record), Kit(settings, 1), "own", 1)
-    ico = Ico(Kit(settings, 1), "ico", 1)
+    own = OwnCorrelation(RuleFile(record), Context(settings, 1), "own", 1)
+    ico = Ico(Context(settings, 1), "ico", 1)
     for tick in range(200):
         for rule in own, ico:
             rule.x[0], rule.x[1] = ONE * (tick % 100 < 20), ONE * (15 < tick % 100 < 30)

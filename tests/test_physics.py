@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 import foreflex
 from foreflex.study.jobs import Job, code, perform
-from foreflex_fw.board import FULL_DUTY
-from foreflex_sim.arena import Arena, Box, Change, Cylinder, Dock
+from foreflex_fw.core.board import FULL_DUTY
+from foreflex_sim.arenas.arena import Arena, Box, Change, Cylinder, Dock
 from foreflex_sim.body import Body
 from foreflex_sim.profile import load_profile
-from foreflex_sim.serving import Server
+from foreflex_sim.serving.server import Server
 
 PICO = load_profile("pico")
 HALVED = Arena((2, 2), box=(Box((0, 0), (0.002, 2)),))
@@ -28,10 +28,10 @@ def with_motors(rpm, torque_nm, lag_s):
 
 @pytest.mark.parametrize("figures", GEARMOTORS)
 def test_strong_motors_at_their_roughest_leave_the_robot_level(figures):
-    dice = random.Random(1)
+    rng = random.Random(1)
     with closing(Body(HALVED, with_motors(*figures), 1)) as body:
         for _ in range(30):
-            duties = dice.choices((-FULL_DUTY, 0, FULL_DUTY), (1, 1, 2), k=2)
+            duties = rng.choices((-FULL_DUTY, 0, FULL_DUTY), (1, 1, 2), k=2)
             for _ in range(25):
                 body.advance(*duties)
                 assert body.world.attitude()[1] > math.cos(math.radians(5))

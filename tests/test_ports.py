@@ -10,10 +10,9 @@ from types import SimpleNamespace
 import pytest
 import serial
 
-from commands import output, refusal
-from foreflex import ports
-from foreflex.fleet import devices
-from foreflex_sim.errors import ForeflexError
+from foreflex.device import devices, ports
+from foreflex_base.errors import ForeflexError
+from tests.support.commands import output, refusal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs pseudo-terminals")
 
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs pseudo-te
 @pytest.fixture(autouse=True)
 def nothing_attached(monkeypatch):
     monkeypatch.setattr(devices, "comports", list)
-    monkeypatch.setattr("foreflex.fleet.uf2._mount_points", list)
+    monkeypatch.setattr("foreflex.device.uf2._mount_points", list)
     monkeypatch.delenv(devices.MORE_PORTS, raising=False)
     monkeypatch.setattr(ports, "BUSY_WAIT_S", 0.2)
 

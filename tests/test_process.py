@@ -11,7 +11,7 @@ import pytest
 
 import foreflex
 from foreflex.gym import ForeflexEnv
-from rigs import needs_micropython
+from tests.support.rigs import needs_micropython
 
 IN_THREADS = """
 from concurrent.futures import ThreadPoolExecutor

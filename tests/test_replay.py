@@ -9,10 +9,10 @@ import pytest
 
 import foreflex
 from benchmarks.link_trials import meddled_run, rewrite, virtual
-from commands import command, output, refusal
-from foreflex_fw.senses import RAW
+from foreflex_fw.core.senses import RAW
 from foreflex_sim import image
-from rigs import connected, flashed, needs_micropython
+from tests.support.commands import command, output, refusal
+from tests.support.rigs import connected, flashed, needs_micropython
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -122,10 +122,10 @@ def test_the_hash_covers_what_decides_a_tick_and_no_more(tmp_path, monkeypatch):
             path.write_bytes(before)
 
     assert all((image.FIRMWARE / name).exists() for name in image.CARRIERS)
-    for name in "rules/ico.py", "kernels/linear.py", "gate.py", "link/table.py", "exact.py":
+    for name in "rules/ico.py", "kernels/linear.py", "core/gate.py", "exact.py":
         assert hash_after(name, lambda text: text + b"X = 1\n") != shipped
         assert hash_after(name, lambda text: text.replace(b"\n", b"\r\n")) == shipped
-    for name in "drivers/led.py", "link/link.py", "store.py":
+    for name in "drivers/led.py", "link/link.py", "storage/store.py":
         assert hash_after(name, lambda text: text + b"X = 1\n") == shipped
 
 

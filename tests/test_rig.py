@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from foreflex_sim.pins.rig import Rig
-from rigs import Repl, needs_micropython, open_port, wait_for
+from tests.support.rigs import Repl, needs_micropython, open_port, wait_for
 
 pytestmark = needs_micropython
 

@@ -9,9 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import foreflex
-from benchmarks.armv6m import KERNEL, checked
-from benchmarks.oracles import approaches, filtered, kit, off_by
-from foreflex.tasks import built_in_tasks
+from foreflex.records.tasks import built_in_tasks
 from foreflex_fw.behaviours.attraction import CorrelationSeeker
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.learning.reward import Problem
@@ -23,7 +21,9 @@ from foreflex_fw.rules.iso import Iso
 from foreflex_fw.rules.iso3 import Iso3
 from foreflex_fw.rules.q import Q
 from foreflex_fw.rules.sarsa import Sarsa
-from rigs import needs_micropython
+from tests.support.armv6m import KERNEL, checked
+from tests.support.oracles import approaches, context, filtered, off_by
+from tests.support.rigs import needs_micropython
 
 ONLY = zeros(1)  # the features of a world with one state
 SLOW = {("dock", rule) for rule in ("ico", "iso", "iso3")}
@@ -42,7 +42,7 @@ def floats(block):
 @pytest.mark.parametrize("rate_hz", [25, 50, 200])
 def test_iso3_matches(rate_hz):
     rule = Iso3(
-        kit(iso3__rate=0.05, bank__fastest_hz=5, bank__weight_limit=4, tick__rate_hz=rate_hz),
+        context(iso3__rate=0.05, bank__fastest_hz=5, bank__weight_limit=4, tick__rate_hz=rate_hz),
         "w",
         2,
     )
@@ -68,7 +68,7 @@ def test_iso3_matches(rate_hz):
 def test_iso3_learns_a_steady_predictor_by_the_integral_of_the_reflexs_squared_slope():
     """For a step into a critically damped filter that integral is omega / 4."""
     rule = Iso3(
-        kit(iso3__rate=0.01, bank__filters=1, bank__quality=0.5001, bank__reflex_hz=0.2), "w", 1
+        context(iso3__rate=0.01, bank__filters=1, bank__quality=0.5001, bank__reflex_hz=0.2), "w", 1
     )
     for step in range(900):
         rule.x[:] = array("i", [ONE, ONE * (100 <= step < 500)])
@@ -82,10 +82,10 @@ def test_iso3_learns_a_steady_predictor_by_the_integral_of_the_reflexs_squared_s
 def test_value_rules_match(kind, decay, traces):
     """The oracle is told the firmware's actions, so that both live the same life."""
     gamma, alpha, start, actions = 0.9, 0.1, 0 if kind is Td else 0.25, 1 if kind is Td else 3
-    parts = kit(td__gamma=gamma, td__lambda=decay, td__rate=alpha, explore__optimism=start)
+    parts = context(td__gamma=gamma, td__lambda=decay, td__rate=alpha, explore__optimism=start)
     parts.settings.values |= {"td.traces": traces, "explore.epsilon": 400_000, "explore.halving": 0}
     rule = Td(parts, "w", 12, 2) if kind is Td else kind(parts, "w", Problem(12, 2, 3))
-    w, e, dice, value, reward = (
+    w, e, rng, value, reward = (
         np.zeros((12, actions)),
         np.zeros((12, actions)),
         random.Random(1),
@@ -93,7 +93,7 @@ def test_value_rules_match(kind, decay, traces):
         0,
     )
     for step in range(2000):
-        state = [dice.randrange(6), 6 + dice.randrange(6)]
+        state = [rng.randrange(6), 6 + rng.randrange(6)]
         action = rule.step(array("i", state), round(reward * ONE)) % actions
         q = start + w[state].sum(axis=0)
         w += alpha / 2 * (reward + gamma * (q.max() if kind is Q else q[action]) - value) * e
@@ -111,7 +111,7 @@ def test_value_rules_match(kind, decay, traces):
 @pytest.mark.parametrize(("kind", "ahead"), [(Sarsa, 0.75), (Q, 1)])
 def test_sarsa_values_what_it_does_and_q_the_best(kind, ahead):
     """One state, where action 0 pays 1, and half of all actions are random."""
-    parts = kit(
+    parts = context(
         td__gamma=0.5, td__lambda=0, td__rate=0.01, explore__epsilon=0.5, explore__halving=0
     )
     rule, reward = kind(parts, "w", Problem(1, 1, 2)), 0
@@ -123,7 +123,7 @@ def test_sarsa_values_what_it_does_and_q_the_best(kind, ahead):
 @pytest.mark.parametrize(("age", "left"), [(0, 1), (100, 1 / 2), (300, 1 / 4)])
 @pytest.mark.parametrize("method", ["epsilon", "softmax"])
 def test_exploration_anneals_with_an_age_that_is_frozen_with_the_weights(method, age, left):
-    parts = kit(
+    parts = context(
         explore__epsilon=0.6, explore__temperature=0.5, explore__halving=100, learn__frozen=1
     )
     parts.settings.values |= {"explore.method": method, "explore.optimism": 0}
@@ -146,7 +146,7 @@ def test_greedy_shares_ties_evenly_on_the_chip_too(q):
 
 def mixed_life(advice, steps):
     """Turning by +1 pays. Returns the rule, and m in float64 from the same errors and choices."""
-    rule = IcoAc(kit(mix__rate=0.02, actor__rate=0.02, td__gamma=0), "w", Problem(1, 1, 3))
+    rule = IcoAc(context(mix__rate=0.02, actor__rate=0.02, td__gamma=0), "w", Problem(1, 1, 3))
     rule.advice, reward, credit, m = round(advice * ONE), 0, 0, 0
     for _ in range(steps):
         out = 1 - rule.step(ONLY, reward)
@@ -182,7 +182,7 @@ def test_every_rule_gives_the_same_bits_with_the_heap_locked(task, rule):
 
 @pytest.mark.parametrize("kind", [Ico, Iso])
 def test_a_miss_close_to_the_dock_teaches_turning_from_afar(kind):
-    seeker = CorrelationSeeker(kit(), "w", kind)
+    seeker = CorrelationSeeker(context(), "w", kind)
 
     def turn(left, right, ticks=100):
         return [seeker.step(left, right, 0) for _ in range(ticks)][-1]

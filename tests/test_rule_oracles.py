@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.oracles import actor_critic_errors, correlation_errors, kit
 from foreflex_fw import exact
+from foreflex_fw.core.context import Context
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
-from foreflex_fw.kernels.chance import choose, draw
-from foreflex_fw.kit import Kit
+from foreflex_fw.kernels.sampling import choose, draw
 from foreflex_fw.learning.td import Td
 from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import zeros
 from foreflex_fw.rules.ico import Ico
 from foreflex_fw.rules.iso import Iso
+from tests.support.oracles import actor_critic_errors, context, correlation_errors
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 
@@ -34,7 +34,7 @@ def test_actor_critic_matches():
 
 def test_ico_holds_still_without_the_reflex_and_iso_does_not():
     for rule_class, still in (Ico, True), (Iso, False):
-        rule = rule_class(kit(), "w", 1)
+        rule = rule_class(context(), "w", 1)
         rule.w[0] = before = WEIGHT_ONE // 5
         for step in range(500):
             rule.x[0] = ONE * (step % 100 < 30)
@@ -43,7 +43,7 @@ def test_ico_holds_still_without_the_reflex_and_iso_does_not():
 
 
 def test_td_finds_the_values_of_a_chain():
-    td = Td(kit(td__gamma=0.8), "v", 4, 1)
+    td = Td(context(td__gamma=0.8), "v", 4, 1)
     for _ in range(200):
         for state in range(4):
             td.step(array("i", [state]), 0)
@@ -63,7 +63,7 @@ def test_softmax(h, sharpness):
 @pytest.mark.parametrize("epsilon", [0, 0.3, 1])
 def test_a_choice_follows_the_chances(epsilon):
     h = array("i", [1, 0, 1])
-    picks = [choose(zeros(3), h, 3, 0, round(epsilon * ONE), dice) for dice in range(ONE)]
+    picks = [choose(zeros(3), h, 3, 0, round(epsilon * ONE), rng) for rng in range(ONE)]
     expected = np.array([0.5, 0, 0.5]) * (1 - epsilon) + epsilon / 3
     assert np.bincount(picks, minlength=3) / ONE == pytest.approx(expected, abs=0.001)
 
@@ -84,7 +84,7 @@ def test_the_generator_has_full_period_and_is_even():
 
     assert returns_after(2**32 - 1)
     assert not any(returns_after((2**32 - 1) // prime) for prime in (3, 5, 17, 257, 65537))
-    state = Kit({}, 1).dice("test")
+    state = Context({}, 1).rng("test")
     counts = np.bincount([draw(state) >> 10 for _ in range(32_000)])
     assert len(counts) == 16 and abs(counts - 2000).max() < 200
 

@@ -14,13 +14,13 @@ from mcap.reader import make_reader
 
 import foreflex
 from benchmarks.link_trials import virtual
-from commands import command, output, refusal
 from foreflex import Weights
-from foreflex.config import read_config
+from foreflex.control.config import read_config
 from foreflex.logs.writer import new_log_path
-from foreflex.outputs import beside
+from foreflex_base.outputs import beside
+from foreflex_build.rule_files import put_files, rule_files
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_sim.rule_files import put_files, rule_files
+from tests.support.commands import command, output, refusal
 
 SAMPLES = Path(__file__).with_name("samples")
 TRAINED = Weights.load(SAMPLES / "weights-format-1.json")
@@ -42,7 +42,7 @@ class Rule(Reward):
 @pytest.fixture(autouse=True)
 def trained(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("foreflex.progress.COUNTDOWN_S", 0)
+    monkeypatch.setattr("foreflex_base.progress.COUNTDOWN_S", 0)
     TRAINED.save("dock.json")
     Path("mine.py").write_text(RULE.format(limit=4.1))
     Path("faulty.py").write_text(RULE.format(limit=0.3))
@@ -149,10 +149,10 @@ def test_the_button_goes_on_with_a_rule_file_that_was_flashed_under_a_new_name()
 
     robot = boot("mine.py")
     robot.prepare("avoid", "mine.py", 1, {}, None)
-    dict(robot.brain.kit.weights.blocks)["avoid.mine.py.extra"][0] = 5
+    dict(robot.brain.context.weights.blocks)["avoid.mine.py.extra"][0] = 5
     robot.save_weights()
     robot = boot(Path("mine.py").rename("yours.py"))
-    assert dict(robot.brain.kit.weights.blocks)["avoid.yours.py.extra"][0] == 5
+    assert dict(robot.brain.context.weights.blocks)["avoid.yours.py.extra"][0] == 5
 
 
 @pytest.fixture

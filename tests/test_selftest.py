@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.planted import Builder, built, errors, odd_motors
-from foreflex.fleet.checking import selftest
-from foreflex.fleet.matching import matched_profile, write_profile
-from foreflex.fleet.motor_fit import Step, fit_motor
-from foreflex.fleet.owner import AtKeyboard, Owner
-from foreflex.simulation import simulate
-from foreflex_sim.errors import ForeflexError
+from foreflex.control.simulation import simulate
+from foreflex.device.calibration import matched_profile, write_profile
+from foreflex.device.motor_fit import Step, fit_motor
+from foreflex.device.owner import AtKeyboard, Owner
+from foreflex.device.selftest import selftest
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.profile import load_profile
-from rigs import connected, needs_micropython, press
+from tests.support.rigs import connected, needs_micropython, press
 
 PICO = load_profile("pico")
 

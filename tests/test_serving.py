@@ -6,9 +6,9 @@ import pytest
 
 import foreflex
 from benchmarks import link_trials as trials
-from commands import output, refusal
-from foreflex_sim.serving import Server
-from rigs import needs_micropython
+from foreflex_sim.serving.server import Server
+from tests.support.commands import output, refusal
+from tests.support.rigs import needs_micropython
 
 
 class Wire:

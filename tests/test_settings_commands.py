@@ -9,9 +9,9 @@ import pytest
 
 import foreflex
 from benchmarks.link_trials import FOREFLEX, start_unattended, virtual
-from commands import output, refusal
-from foreflex.config import read_config, write_config
-from foreflex_sim.settings import built_in
+from foreflex.control.config import read_config, write_config
+from foreflex_base.settings import built_in
+from tests.support.commands import output, refusal
 
 
 @pytest.fixture(scope="module")

@@ -8,13 +8,13 @@ import pytest
 
 import foreflex
 from benchmarks.trials import driving_errors
-from foreflex_fw import board
-from foreflex_sim.arena import Arena, Box, Change, Cylinder, Dock
+from foreflex_fw.core import board
+from foreflex_sim.arenas.arena import Arena, Box, Change, Cylinder, Dock
+from foreflex_sim.arenas.layouts import ARENAS, DRAWN, load_arena
+from foreflex_sim.arenas.starts import Starts
 from foreflex_sim.body import Body
-from foreflex_sim.layouts import ARENAS, DRAWN, load_arena
 from foreflex_sim.profile import load_profile
 from foreflex_sim.scoring import Attempt, Score
-from foreflex_sim.starts import Starts
 
 PICO = load_profile("pico")
 ROOM = Arena((2, 2), Dock((0.85, 0)))

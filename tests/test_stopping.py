@@ -10,9 +10,9 @@ import pytest
 
 import foreflex
 from benchmarks.link_trials import started, virtual
-from commands import output
-from foreflex.connection import LinkError
-from foreflex.ports import PortBusy
+from foreflex.device.ports import PortBusy
+from foreflex.link.connection import LinkError
+from tests.support.commands import output
 
 
 def test_the_first_request_of_close_stops_the_robot(monkeypatch):

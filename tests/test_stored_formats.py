@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import foreflex
-from foreflex.fleet.journals import stored
-from foreflex_sim.runtimes import InProcess
+from foreflex.device.journals import stored
+from foreflex_sim.runtimes.launchers import InProcess
 
 SAMPLES = Path(__file__).with_name("samples")
 

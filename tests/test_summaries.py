@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 import foreflex
-from commands import output, refusal
-from foreflex.fleet.journals import stored
-from foreflex_fw import board
+from foreflex.device.journals import stored
+from foreflex_fw.core import board
 from foreflex_sim.profile import load_profile
+from tests.support.commands import output, refusal
 
 PICO = load_profile("pico")
 BLIND = replace(PICO, ranges=replace(PICO.ranges, invalid_share=1))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from foreflex_sim.linker import linked
-from foreflex_sim.micropython import FIRMWARE
-from rigs import connected, flashed, needs_micropython, open_port, wait_for
+from foreflex_build.linker import linked
+from foreflex_build.source import FIRMWARE
+from tests.support.rigs import connected, flashed, needs_micropython, open_port, wait_for
 
 pytestmark = needs_micropython
 
@@ -38,7 +38,7 @@ def test_a_fault_at_boot(tmp_path):
 def test_each_raise_and_def_leads_back_to_one(entry):
     files = linked(entry)
     checked = 0
-    for row in files["foreflex_fw/lines.txt"].decode().splitlines():
+    for row in files["foreflex_fw/core/lines.txt"].decode().splitlines():
         path, first, source, *lines = row.split()
         for text, line in zip(files[path].splitlines()[int(first) - 1 :], lines, strict=False):
             for word in {"raise", "def"} & set(text.decode().split()[:1]):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import foreflex
 from foreflex import ForeflexError
 from foreflex.cli import foreflex as command_line
-from foreflex.config import read_config
+from foreflex.control.config import read_config
 from foreflex.study.bodies import varied
 from foreflex.study.design import Design
 from foreflex.study.folder import Folder
@@ -19,10 +19,10 @@ from foreflex.study.jobs import Job, code, perform
 from foreflex.study.scores import cost
 from foreflex.study.space import Axis, axes
 from foreflex.study.stats import Estimate
-from foreflex.study.tuning import _search
-from foreflex_sim.layouts import load_arena
-from foreflex_sim.profile import load_profile
-from foreflex_sim.settings import built_in, profile_defaults
+from foreflex.study.tune import _search
+from foreflex_base.settings import built_in
+from foreflex_sim.arenas.layouts import load_arena
+from foreflex_sim.profile import load_profile, profile_defaults
 
 NUMBERS = [p for p in built_in().values() if p.min is not None]
 SLOW_LEARNER = {

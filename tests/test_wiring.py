@@ -5,7 +5,7 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.image import robot_config
 from foreflex_sim.profile import PROFILES, load_profile
 

@@ -63,9 +63,9 @@ class Chip:
 
     on: ClassVar["Chip"]  # the one that the drivers' calls reach
 
-    def __init__(self, clock_us: int, dice: random.Random, slept: Callable[[], None]) -> None:
+    def __init__(self, clock_us: int, rng: random.Random, slept: Callable[[], None]) -> None:
         Chip.on = self
-        self.dice, self.slept = dice, slept
+        self.rng, self.slept = rng, slept
         self.mcu = Mcu(BOARDS["pico"], PINS.family.gpios, bytes(8), Path(), Buffers)
         self.mcu.clock_start_us = clock_us
         self.bench = Bench(PROFILE)
@@ -117,7 +117,7 @@ def _ask(
     if call == "clock_us":
         mcu.now_us += _GLANCE_US
         chip.slept()
-    elif call in ("i2c_read", "i2c_write") and chip.dice.random() < chip.bus_error_share:
+    elif call in ("i2c_read", "i2c_write") and chip.rng.random() < chip.bus_error_share:
         if call == "i2c_read":  # a failed transfer may leave anything, even a valid status
             data[:] = b"\x09" * len(data)
         chip.sleep_us(mcu.i2c_timeout_us)

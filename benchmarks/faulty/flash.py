@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Self
 from unittest import mock
 
-from foreflex_fw import store
+from foreflex_fw.storage import store
 
 
 class PowerCut(BaseException):

@@ -15,8 +15,8 @@ AILMENTS = ("lost", "flipped", "doubled", "delayed", "chatter", "endless line", 
 
 
 class Line:
-    def __init__(self, dice: random.Random) -> None:
-        self.dice = dice
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
         self.ailments: dict[str, float] = {}  # the share of writes that each one hits
         self.under_way: list[tuple[float, int, bytes, bool]] = []
         self.marked_s = 0.0  # when a marked write last arrived
@@ -24,28 +24,28 @@ class Line:
         self._writes = 0
 
     def write(self, now_s: float, data: bytes, marked: bool = False) -> None:
-        dice = self.dice
+        rng = self.rng
         for ailment, share in self.ailments.items():
             if ailment == "dead":
                 return
-            if dice.random() > share:
+            if rng.random() > share:
                 continue
-            start, end = sorted(dice.randrange(len(data) + 1) for _ in range(2))
-            if dice.random() < 0.4:
+            start, end = sorted(rng.randrange(len(data) + 1) for _ in range(2))
+            if rng.random() < 0.4:
                 start, end = 0, len(data)
             if ailment == "lost":
                 data = data[:start] + data[end:]
             elif ailment == "flipped" and data:
-                at = dice.randrange(len(data))
-                data = data[:at] + bytes([data[at] ^ 1 << dice.randrange(8)]) + data[at + 1 :]
+                at = rng.randrange(len(data))
+                data = data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1 :]
             elif ailment == "doubled":  # at once, or after later bytes have overtaken it
-                self._put(now_s + dice.choice((0, dice.uniform(0, 0.5))), data[start:end], marked)
+                self._put(now_s + rng.choice((0, rng.uniform(0, 0.5))), data[start:end], marked)
             elif ailment == "delayed":
-                self._free_s = max(self._free_s, now_s + dice.expovariate(4))
+                self._free_s = max(self._free_s, now_s + rng.expovariate(4))
             elif ailment == "chatter":
-                data = data[:start] + dice.choice(CHATTER) + data[start:]
-            elif ailment == "endless line" and dice.random() < 0.2:
-                data = dice.randbytes(dice.randrange(1500)).replace(b"~", b"") + data[start:]
+                data = data[:start] + rng.choice(CHATTER) + data[start:]
+            elif ailment == "endless line" and rng.random() < 0.2:
+                data = rng.randbytes(rng.randrange(1500)).replace(b"~", b"") + data[start:]
         self._put(max(now_s, self._free_s), data, marked)
 
     def read(self, now_s: float) -> bytes:

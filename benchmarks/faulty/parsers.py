@@ -14,16 +14,16 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.faulty.flash import Flash
-from foreflex import connection
-from foreflex.frames import LONGEST_FRAME_BYTES, Decoder, encode, sequence_of
 from foreflex.labs.maze_file import read_maze
-from foreflex.weights import Weights
-from foreflex_fw import store
-from foreflex_fw.board import BATTERY
+from foreflex.link import connection
+from foreflex.link.frames import LONGEST_FRAME_BYTES, Decoder, encode, sequence_of
+from foreflex.records.weights import Weights
+from foreflex_base.errors import ForeflexError
 from foreflex_fw.boards.lockstep import Lockstep
+from foreflex_fw.core.board import BATTERY
+from foreflex_fw.core.declarations import Refusal
 from foreflex_fw.link import frames
-from foreflex_fw.link.table import Refusal
-from foreflex_sim.errors import ForeflexError
+from foreflex_fw.storage import store
 
 APART = b"\xff"  # parts an input into steps, each named by its first byte
 _SESSION = frames.SEQUENCE_MASK - 3  # so that the sequence numbers wrap
@@ -55,7 +55,7 @@ def to_robot(data: bytes) -> None:
         lockstep.serve(encode(frames.STOP, 0))
         assert not lockstep.robot.gate.is_open, "it did not stop"
         for robot in lockstep.robot, Lockstep({}, "/none", {}).robot:
-            assert isinstance(robot.memory.name, str) and type(robot.brain.kit.seed) is int
+            assert isinstance(robot.saved.name, str) and type(robot.brain.context.seed) is int
             assert all(robot.params[n].allows(v) for n, v in robot.settings.values.items())
 
 

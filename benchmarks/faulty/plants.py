@@ -45,30 +45,32 @@ class Plant:
         return None
 
 
-_HOST = "foreflex.connection:Connection"
+_HOST = "foreflex.link.connection:Connection"
 _LOOP = "boards.realtime:RealTimeRobot.serve_until_due"
 PLANTS = {
     "a press that stops a run also starts one": Plant(
-        UNASKED, "button:Button.step", "or not self.busy) and not running", "or not self.busy)"
+        UNASKED, "core.button:Button.step", "or not self.busy) and not running", "or not self.busy)"
     ),
     "a run starts as soon as it is set up": Plant(
         UNASKED,
-        "link.commands:Commands.call_prepare",
+        "commands:Commands.call_prepare",
         "del start",
         "robot.start(9, None, False)\n    del start",
     ),
-    "the heartbeat is not missed": Plant(LATE, "gate:Gate.open", "= attended", "= False"),
+    "the heartbeat is not missed": Plant(LATE, "core.gate:Gate.open", "= attended", "= False"),
     "the heartbeat goes on during a stop": Plant(LATE, f"{_HOST}.pump", "not self._hushed", "1"),
-    "a stop leaves the pins driven": Plant(LATE, "gate:Gate.close", "self.board.halt()", "pass"),
+    "a stop leaves the pins driven": Plant(
+        LATE, "core.gate:Gate.close", "self.board.halt()", "pass"
+    ),
     "a silent sensor is noticed late": Plant(
-        LATE, "gate:Gate.open", "STALE_MS", "(STALE_MS + 100)"
+        LATE, "core.gate:Gate.open", "STALE_MS", "(STALE_MS + 100)"
     ),
     "the robot skips the checksum": Plant(
         WRONG, "link.link:Link._take", "not self._sound(length + 4)", "False"
     ),
     "the host skips telemetry's checksum": Plant(
         WRONG,
-        "foreflex.frames:Decoder.feed",
+        "foreflex.link.frames:Decoder.feed",
         "== _CRC_RESIDUE",
         "== _CRC_RESIDUE or frame[:1] == b'a'",
     ),
@@ -90,6 +92,8 @@ PLANTS = {
     "an echo counts as the robot's voice": Plant(
         HANG, f"{_HOST}.pump", "continue  #", "self._unheard_s = 0.0\n            continue  #"
     ),
-    "a save replaces the newer copy": Plant(LOST, "store:Store.write", "slot + 1", "slot"),
-    "a full flash goes unreported": Plant(LOST, "store:Store.write", "raise Refusal(", "return ("),
+    "a save replaces the newer copy": Plant(LOST, "storage.store:Store.write", "slot + 1", "slot"),
+    "a full flash goes unreported": Plant(
+        LOST, "storage.store:Store.write", "raise Refusal(", "return ("
+    ),
 }

@@ -12,18 +12,18 @@ from unittest import mock
 
 from benchmarks.faulty.referee import HANG, LOST, WRONG, Broken, Leave, require
 from benchmarks.faulty.world import FAULTS, TUNED, World
-from foreflex import connection
-from foreflex.connection import Connection, LinkError
-from foreflex.robot import Robot
-from foreflex.running import Run
-from foreflex.setup import Setup
-from foreflex.telemetry import Columns, as_integers
-from foreflex.weights import Weights
-from foreflex_fw.button import BUTTON_RUN
+from foreflex.control.robot import Robot
+from foreflex.control.run import Run
+from foreflex.link import connection
+from foreflex.link.connection import Connection, LinkError
+from foreflex.records.setup import Setup
+from foreflex.records.telemetry import Columns, as_integers
+from foreflex.records.weights import Weights
+from foreflex_base.errors import ForeflexError
+from foreflex_base.settings import built_in
+from foreflex_fw.core.button import BUTTON_RUN
 from foreflex_fw.exact import MILLION
 from foreflex_fw.link.frames import SEQUENCE_MASK, pack
-from foreflex_sim.errors import ForeflexError
-from foreflex_sim.settings import built_in
 
 COMMANDS = 12
 LONGEST_COMMAND_S = 60
@@ -34,7 +34,7 @@ class User:
     """Each `do_` method is a command, with the checks of what its success means."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.dice = world, world.dice
+        self.world, self.rng = world, world.rng
         self.robot: Robot | None = None
         self.story: list[str] = []
 
@@ -46,7 +46,7 @@ class User:
         try:
             if not self.robot:
                 self.robot = Robot(world, "robot")
-                if self.dice.random() < 0.9:  # reading them is the longest call there is
+                if self.rng.random() < 0.9:  # reading them is the longest call there is
                     self.robot.parameters = _parameters()
             getattr(self, f"do_{name}")(self.robot)
         except (ForeflexError, KeyboardInterrupt) as error:
@@ -54,7 +54,7 @@ class User:
             if isinstance(error, LinkError):
                 require(world.troubled, HANG, "a call failed on a sound line")
                 world.echoing = False
-                if self.dice.random() < 0.4:
+                if self.rng.random() < 0.4:
                     self.robot = None
             world.seen["failed commands"] += 1
             return False
@@ -62,12 +62,12 @@ class User:
         return True
 
     def do_run(self, robot: Robot) -> None:
-        setup, seconds = self._prepare(robot), self.dice.uniform(0.2, 2)
+        setup, seconds = self._prepare(robot), self.rng.uniform(0.2, 2)
         self._allow(Leave(seconds, attended=True))
         self._check(robot.start(setup, seconds / 60).advance(0.1), setup)
 
     def do_detach(self, robot: Robot) -> None:
-        setup, ticks, save = self._prepare(robot), self.dice.randint(5, 60), self._toss()
+        setup, ticks, save = self._prepare(robot), self.rng.randint(5, 60), self._toss()
         self._allow(Leave(ticks / setup.rate_hz, attended=False))
         self.world.may_save_weights |= save
         robot.call("start", run=setup.run, ticks=ticks, attended=False, save=save)
@@ -94,7 +94,7 @@ class User:
 
     def do_set(self, robot: Robot, save: bool = False) -> None:
         world = self.world
-        values = tuple(self.dice.randrange(1, MILLION) for _ in TUNED)
+        values = tuple(self.rng.randrange(1, MILLION) for _ in TUNED)
         unsure = [world.settings, world.saved_settings][: 1 + save]
         for kept in unsure:
             kept.offered.append(values)
@@ -116,8 +116,8 @@ class User:
     def do_load_weights(self, robot: Robot) -> None:
         world, brain = self.world, self.world.robot.brain
         blocks = {
-            name: [self.dice.uniform(-1, 1) for _ in range(count)]
-            for name, count in brain.kit.weights.layout()
+            name: [self.rng.uniform(-1, 1) for _ in range(count)]
+            for name, count in brain.context.weights.layout()
         }
         weights = Weights(task=brain.task_name, rule=brain.rule_name, blocks=blocks)
         idle = not world.robot.gate.is_open
@@ -146,7 +146,7 @@ class User:
 
     def do_freeze(self, _: Robot) -> None:
         """The host's program hangs, or the laptop's lid is shut."""
-        self.world.wait(self.dice.uniform(0.1, 0.8))
+        self.world.wait(self.rng.uniform(0.1, 0.8))
 
     def do_vanish(self, _: Robot) -> None:
         self.robot = None
@@ -161,8 +161,8 @@ class User:
     def _prepare(self, robot: Robot) -> Setup:
         if self._toss():
             self.do_stop(robot)
-        task = self.dice.choice(("avoid", "forage", "forage"))
-        return robot.prepare(task, seed=self.dice.randrange(1000))
+        task = self.rng.choice(("avoid", "forage", "forage"))
+        return robot.prepare(task, seed=self.rng.randrange(1000))
 
     def _allow(self, leave: Leave) -> None:
         self.world.motion.unused.append(leave)
@@ -172,7 +172,7 @@ class User:
             require(row.tobytes() in self.world.messages.ticks, WRONG, "a tick was misread")
 
     def _toss(self) -> bool:
-        return self.dice.random() < 0.5
+        return self.rng.random() < 0.5
 
 
 def _open_run(robot: Robot) -> Run | None:
@@ -190,15 +190,15 @@ def play(seed: int, only: str | None = None, *commands: str) -> Counter[str]:
 
     `only` names one fault, and `commands` the only ones to give besides "run".
     """
-    dice = random.Random(seed)
-    world = World(dice)
+    rng = random.Random(seed)
+    world = World(rng)
     user = User(world)
     # Few kinds in each scenario, so that rare meetings of them come up more often.
-    faults, menu = dice.sample(FAULTS, 3), ["run", *dice.sample(_MENU, 6)]
+    faults, menu = rng.sample(FAULTS, 3), ["run", *rng.sample(_MENU, 6)]
     faults = [only] if only else faults
     menu = ["run", *commands] if commands else menu
-    sessions = [SEQUENCE_MASK - dice.randrange(1, 100)]  # the first one's numbers wrap
-    secrets = SimpleNamespace(randbelow=lambda n: sessions.pop() if sessions else dice.randrange(n))
+    sessions = [SEQUENCE_MASK - rng.randrange(1, 100)]  # the first one's numbers wrap
+    secrets = SimpleNamespace(randbelow=lambda n: sessions.pop() if sessions else rng.randrange(n))
     with ExitStack() as stack:
         stack.enter_context(world.flash.mounted())
         stack.enter_context(mock.patch.multiple(connection, time=world, secrets=secrets))
@@ -206,10 +206,10 @@ def play(seed: int, only: str | None = None, *commands: str) -> Counter[str]:
         try:
             world.switch_on()
             for _ in range(COMMANDS):
-                if dice.random() < 0.5:
-                    user.story.append(f"[{(fault := dice.choice(faults))}]")
+                if rng.random() < 0.5:
+                    user.story.append(f"[{(fault := rng.choice(faults))}]")
                     world.plan(fault)
-                user.attempt(dice.choice(menu))
+                user.attempt(rng.choice(menu))
             world.heal()
             user.robot = None
             require(user.attempt("recover"), HANG, "it did not recover")

@@ -20,10 +20,10 @@ from benchmarks.faulty.referee import (
     Unsure,
     require,
 )
-from foreflex.connection import LinkError
-from foreflex_fw import board
+from foreflex.link.connection import LinkError
+from foreflex_fw.core import board
 from foreflex_fw.link.frames import BEAT
-from foreflex_fw.store import Store
+from foreflex_fw.storage.store import Store
 from foreflex_sim.pins.parts import BEARINGS
 
 TICK_S = 0.02
@@ -44,14 +44,14 @@ def tuned(values: dict[str, Any]) -> tuple[Any, ...]:
 class World:
     """The host's stream, and its clock. Time passes as the host reads, or in `wait`."""
 
-    def __init__(self, dice: random.Random) -> None:
-        self.dice = dice
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
         self.now_s = 0.0
         self.give_up_s = math.inf
         self.seen: Counter[str] = Counter()
         self.flash = Flash()
-        self.up, self.down = Line(dice), Line(dice)
-        self.by_usb = dice.random() < 0.5
+        self.up, self.down = Line(rng), Line(rng)
+        self.by_usb = rng.random() < 0.5
         self.plugged, self.echoing, self.interrupted = True, False, False
         self.events: list[tuple[float, float, partial[Any]]] = []
         self.troubled = False  # whether anything has happened that excuses a failed command
@@ -97,9 +97,9 @@ class World:
     def switch_on(self) -> None:
         """Both of the chip's clocks wrap within the next few seconds."""
         self._ticked_s, self._powered_before_tick = math.inf, False
-        start_us = WRAP_US - self.dice.randrange(200_000, 4_000_000)
+        start_us = WRAP_US - self.rng.randrange(200_000, 4_000_000)
         self._zero_s = self.now_s
-        self.chip = Chip(start_us, self.dice, self._slept)
+        self.chip = Chip(start_us, self.rng, self._slept)
         self.chip.parts.forced.update(enumerate(RANGES_MM, board.RANGE_LEFT))
         self.chip.parts.sense()
         self.motion.unused, self.motion.dangers, self.motion.in_use = [], {}, None
@@ -117,7 +117,7 @@ class World:
 
     @property
     def weights(self) -> bytes:
-        return bytes(self.robot.brain.kit.weights.dump())
+        return bytes(self.robot.brain.context.weights.dump())
 
     def press(self, seconds: float) -> bool:
         """Returns whether the press found the motors running."""
@@ -132,7 +132,7 @@ class World:
 
     def plan(self, fault: str) -> None:
         """Have `fault` strike soon, most often in the middle of the next command."""
-        self._after(self.dice.choice((0.003, 0.03, 0.5)) * self.dice.random(), self._strike, fault)
+        self._after(self.rng.choice((0.003, 0.03, 0.5)) * self.rng.random(), self._strike, fault)
 
     def heal(self) -> None:
         self.events.clear()
@@ -143,14 +143,14 @@ class World:
         self._mend_parts()
 
     def _strike(self, fault: str) -> None:
-        dice, chip, dangers = self.dice, self.chip, self.motion.dangers
+        rng, chip, dangers = self.rng, self.chip, self.motion.dangers
         self.troubled = True
-        lasts_s = dice.choice((0.1, 0.6, 1.5, 3.5))
+        lasts_s = rng.choice((0.1, 0.6, 1.5, 3.5))
         if fault != "power cut":
             self.seen[fault] += 1
         if fault in AILMENTS:
-            for line in dice.choice(([self.up], [self.down], [self.up, self.down])):
-                line.ailments[fault] = dice.choice((0.03, 0.15, 0.6))
+            for line in rng.choice(([self.up], [self.down], [self.up, self.down])):
+                line.ailments[fault] = rng.choice((0.03, 0.15, 0.6))
                 self._after(lasts_s, line.ailments.pop, fault, None)
         elif fault == "echo":  # a radio has fallen into its command mode, and stays there
             self.echoing = True
@@ -163,14 +163,14 @@ class World:
         elif fault == "reboot":
             self.switch_on()
         elif fault == "power cut":
-            self.flash.power_bytes = dice.randrange(1, dice.choice((100, 700)))
+            self.flash.power_bytes = rng.randrange(1, rng.choice((100, 700)))
         elif fault == "full flash":
-            self.flash.room_bytes = dice.randrange(dice.choice((100, 700)))
+            self.flash.room_bytes = rng.randrange(rng.choice((100, 700)))
         else:
             if fault == "I2C errors":
-                chip.bus_error_share = dice.choice((0.05, 0.3, 1))
+                chip.bus_error_share = rng.choice((0.05, 0.3, 1))
             elif fault == "silent sensor":
-                chip.parts.break_(f"{dice.choice(BEARINGS)} range dead")
+                chip.parts.break_(f"{rng.choice(BEARINGS)} range dead")
                 dangers.setdefault(fault, self.now_s)
             else:
                 chip.parts.forced[board.BATTERY] = 3500
@@ -184,7 +184,7 @@ class World:
         self.motion.dangers.clear()
 
     def _after(self, seconds: float, act: Callable[..., Any], *arguments: Any) -> None:
-        event = self.now_s + seconds, self.dice.random(), partial(act, *arguments)
+        event = self.now_s + seconds, self.rng.random(), partial(act, *arguments)
         heapq.heappush(self.events, event)
 
     def _require_cable(self) -> None:
@@ -240,7 +240,7 @@ class World:
     @property
     def _signals(self) -> bytes:
         """From the readings on: the tick's duration is noted only after its frame has left."""
-        signals = self.robot.brain.kit.signals
+        signals = self.robot.brain.context.signals
         return bytes(signals.frame[4:16]) + bytes(signals.frame[28 : signals.length])
 
     def _audit_flash(self) -> None:

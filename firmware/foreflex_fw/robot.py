@@ -2,25 +2,24 @@
 
 import json
 
-from foreflex_fw.board import BATTERY, Board, Port
-from foreflex_fw.board import BUTTON as BUTTON_READING
-from foreflex_fw.brain import Brain
-from foreflex_fw.button import BUTTON_RUN, STARTS, Button
-from foreflex_fw.catalog import Catalog, parameters
-from foreflex_fw.gate import BUTTON, FAULT, FINISHED, IDLE, REASONS, STOPPED, Gate
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.commands import Commands
-from foreflex_fw.link.filed import Filed
+from foreflex_fw.core.board import BATTERY, Board, Port
+from foreflex_fw.core.board import BUTTON as BUTTON_READING
+from foreflex_fw.core.brain import Brain
+from foreflex_fw.core.button import BUTTON_RUN, STARTS, Button
+from foreflex_fw.core.catalog import Catalog, parameters
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import ParamRow, Refusal, Settings
+from foreflex_fw.core.flash_table import FlashTable
+from foreflex_fw.core.gate import BUTTON, FAULT, FINISHED, IDLE, REASONS, STOPPED, Gate
 from foreflex_fw.link.link import NO_TIME, WHOLE_GAP, Link
-from foreflex_fw.link.table import ParamRow, Refusal, Settings
-from foreflex_fw.memory import Memory, weights_crc32
 from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
-from foreflex_fw.store import Store
+from foreflex_fw.storage.saved import Saved, weights_crc32
+from foreflex_fw.storage.store import Store
 
 if TYPE_CHECKING:
-    from foreflex_fw.journal import Journal
     from foreflex_fw.link.link import Pieces
     from foreflex_fw.own.loading import UserFile
+    from foreflex_fw.storage.journal import Journal
 
 MAX_TICKS = 1 << 29
 USER_FILES = "rule", "task"  # each may be on the flash, as a record named like rule.json
@@ -36,7 +35,6 @@ class Robot:
     def __init__(
         self,
         board: Board,
-        ports: "list[Port]",
         defaults: "dict[str, Any]",
         store: Store,
         about: "dict[str, Any] | None" = None,
@@ -44,15 +42,15 @@ class Robot:
         self.board = board
         self.gate = Gate(board)
         self.about = dict(about or {})
-        self.params: Any = Filed() if LINKED else parameters()
+        self.params: Any = FlashTable() if LINKED else parameters()
         self.catalog = Catalog()
         for noun in USER_FILES:
             self._add_user_file(store.folder, noun)
         self.check(defaults)
         self.defaults = defaults
-        self.memory = Memory(store)
+        self.saved = Saved(store)
         self.settings = Settings(dict(defaults))
-        for name, value in self.memory.settings.items():
+        for name, value in self.saved.settings.items():
             # One that this firmware does not know stays stored, for the one that does.
             if (param := self.params.get(name)) and param.allows(value):
                 self.settings.values[name] = value
@@ -64,14 +62,17 @@ class Robot:
         self.journal: Journal | None = None  # from the start of an unattended run until saved
         self.runs = 0
         self.littered = False  # a call has left garbage during a run
-        commands = Commands(self)
-        self.links = [Link(port, commands.answer, self._hear) for port in ports]
-        self.reports = [link.report for link in self.links]  # bound once, for speed
+        self.listen([], None)
         try:
             self._resume()
         except Refusal as refusal:
             self._prepare_first_task()
             self.fault = refusal
+
+    def listen(self, ports: "list[Port]", answer: Any) -> None:
+        """Serve hosts on these ports. `answer` carries out their requests."""
+        self.links = [Link(port, answer, self._hear) for port in ports]
+        self.reports = [link.report for link in self.links]  # bound once, for speed
 
     def tick(self) -> None:
         """Sense, supervise, learn and act, gate, report. Nothing in here allocates."""
@@ -105,7 +106,7 @@ class Robot:
             brain.wheels.duty[0] = brain.wheels.duty[1] = 0
         brain.status[2] = gate.reason
         for report in self.reports:
-            report(brain.kit.signals)
+            report(brain.context.signals)
 
     def serve(self, time: int = WHOLE_GAP) -> bool:
         """Between ticks: do what was put off, hear the hosts, and take a step of a call.
@@ -136,12 +137,12 @@ class Robot:
         self.require_idle("set up a run")
         self.save_what_is_due()
         self.check(values)
-        kit = Kit(self.settings.values | values, seed)
-        brain = Brain(self.runs + 1, task, rule, kit, self.catalog)
+        context = Context(self.settings.values | values, seed)
+        brain = Brain(self.runs + 1, task, rule, context, self.catalog)
         self.check_needs(task, brain.needs)
         if weights:
-            kit.weights.load(*weights)
-        kit.follow(self.gate.tune)
+            context.weights.load(*weights)
+        context.on_settings(self.gate.configure)
         self.runs += 1
         self.brain = brain
         self.given_crc32 = weights_crc32(brain)
@@ -164,7 +165,7 @@ class Robot:
             raise Refusal("a run must last from 1 to %d ticks" % MAX_TICKS)
         self.journal = None
         if owner is None:
-            from foreflex_fw.journal import Journal  # here, to spare other runs' heap
+            from foreflex_fw.storage.journal import Journal  # here, to spare other runs' heap
 
             self.journal = Journal(self.brain, ticks)
         self.button.clicked = False  # or it would start another run as this one ends
@@ -188,22 +189,22 @@ class Robot:
                 live[name] = value
             else:
                 shaping.append(param)
-        yield from self.brain.kit.plan(live)
+        yield from self.brain.context.plan(live)
         yield None
         for param in shaping:
-            if values[param.name] != self.brain.kit.settings[param]:
+            if values[param.name] != self.brain.context.settings[param]:
                 self.require_idle("change " + param.name)
         self.settings.values.update(values)
-        self.brain.kit.change(live)
+        self.brain.context.change(live)
         if self.journal and self.gate.is_open:
             self.journal.note(self.gate.ticks)
 
     def load_weights(self, layout: Any, data: bytes) -> None:
         """With no layout, zeros."""
         if layout is None:
-            self.brain.kit.weights.clear()
+            self.brain.context.weights.clear()
         else:
-            self.brain.kit.weights.load(layout, data)
+            self.brain.context.weights.load(layout, data)
         self.given_crc32 = weights_crc32(self.brain)
 
     def has_learned(self) -> bool:
@@ -215,7 +216,7 @@ class Robot:
         A run that failed or learned nothing replaces nothing.
         """
         record = "weights"
-        if self.memory.store.saves(record):
+        if self.saved.store.saves(record):
             if not self.has_learned():
                 return None
             if cut_short or self.gate.reason not in (FINISHED, STOPPED, BUTTON):
@@ -224,9 +225,9 @@ class Robot:
         return record
 
     def save_weights(self, record: str = "weights") -> None:
-        settings = self.brain.kit.settings
+        settings = self.brain.context.settings
         shape = {param.name: settings[param] for param in self.params.values() if not param.live}
-        self.memory.save_weights(record, self.brain, shape)
+        self.saved.save_weights(record, self.brain, shape)
 
     def save_what_is_due(self) -> None:
         """Once stopped, as writing to flash holds up the chip. Each save is tried once."""
@@ -240,7 +241,7 @@ class Robot:
         if journal:
             ended = REASONS[self.gate.reason] + (": %r" % self.fault if self.fault else "")
             firmware = self.about.get("firmware")
-            self.memory.save_journal(journal, self.gate.ticks, ended, saved, firmware)
+            self.saved.save_journal(journal, self.gate.ticks, ended, saved, firmware)
 
     def all_about(self) -> "dict[str, Any]":
         return self.about
@@ -277,12 +278,12 @@ class Robot:
     def _hear(self, session: int, action: int) -> None:
         if session == self.owner:
             self.gate.hear()
-            if action >= 0 and self.brain.kit.steer:
-                self.brain.kit.steer(action)
+            if action >= 0 and self.brain.context.steer:
+                self.brain.context.steer(action)
 
     def _resume(self) -> None:
         """Prepare what was last saved, or else a task from zero."""
-        store = self.memory.store
+        store = self.saved.store
         record = store.read("weights")
         if record is None:
             self._prepare_first_task()
@@ -291,7 +292,7 @@ class Robot:
         shape = {
             name: value
             for name, value in fields["shape"].items()
-            if self.params.get(name) and name not in self.memory.settings
+            if self.params.get(name) and name not in self.saved.settings
         }
         names = {noun: fields[noun] for noun in USER_FILES}
         for noun, name in list(names.items()):
@@ -314,14 +315,14 @@ class Robot:
         try:
             clicked, self.button.clicked = self.button.clicked, False
             self.save_what_is_due()
-            if clicked and self.brain.kit.settings[STARTS]:
+            if clicked and self.brain.context.settings[STARTS]:
                 self._resume()
-                self.start(self.brain.kit.settings.ticks(BUTTON_RUN), None, True)
+                self.start(self.brain.context.settings.ticks(BUTTON_RUN), None, True)
         except (Refusal, OSError, MemoryError) as error:
             self.fault = error
         if LINKED and (fault := self.fault) and not isinstance(fault, Refusal):
             try:
-                from foreflex_fw.tracebacks import summary  # here, to spare the heap
+                from foreflex_fw.core.tracebacks import summary  # here, to spare the heap
 
                 self.fault = Refusal(summary(fault))
             except (OSError, MemoryError):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.profile import Profile, load_profile
 from hardware.plans import wiring
 from hardware.plans.kits import KITS

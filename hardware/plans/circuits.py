@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.wiring import ADC_FULL_SCALE_V, DOCK_BEACON_PIN, Wiring
 
 HIGHEST_BATTERY_V = 6.6  # four new alkaline cells, fitted in place of NiMH

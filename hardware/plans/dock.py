@@ -5,7 +5,7 @@ The origin is the middle of the pad, and the foot lies towards +x.
 
 from build123d import Part, Pos, Rot
 
-from foreflex_sim.arena import PAD_RADIUS_M
+from foreflex_sim.arenas.arena import PAD_RADIUS_M
 from hardware.plans.assembly import Assembly
 from hardware.plans.kits import KITS, Size
 from hardware.plans.layout import (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from build123d import Part
 
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 from hardware.plans import assembly, dock, fit, mesh, pictures
 from hardware.plans.layout import Layout
 

@@ -5,7 +5,7 @@ import subprocess
 import zlib
 from pathlib import Path
 
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.profile import Profile
 from foreflex_sim.wiring import DOCK_BEACON_PIN
 from hardware.plans.circuits import Sheets, Wire, dock_sheets, place, robot_sheets

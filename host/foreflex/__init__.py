@@ -9,66 +9,66 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from foreflex.evaluation import evaluate as evaluate
-    from foreflex.fleet.checking import selftest as selftest
-    from foreflex.fleet.devices import devices as devices
-    from foreflex.fleet.flashing import flash as flash
-    from foreflex.fleet.journals import pull as pull
-    from foreflex.fleet.matching import matched_profile as matched_profile
-    from foreflex.fleet.unattended import detach as detach
-    from foreflex.fleet.unattended import stop as stop
-    from foreflex.labs.running import lab as lab
-    from foreflex.live.attending import watch_live as watch_live
+    from foreflex.control.replay import replay as replay
+    from foreflex.control.robot import Robot as Robot
+    from foreflex.control.run import Run as Run
+    from foreflex.control.run import RunFailed as RunFailed
+    from foreflex.control.simulation import simulate as simulate
+    from foreflex.control.verdict import Replay as Replay
+    from foreflex.device.calibration import matched_profile as matched_profile
+    from foreflex.device.detached import detach as detach
+    from foreflex.device.detached import stop as stop
+    from foreflex.device.devices import devices as devices
+    from foreflex.device.flash import flash as flash
+    from foreflex.device.journals import pull as pull
+    from foreflex.device.ports import connect as connect
+    from foreflex.device.selftest import selftest as selftest
+    from foreflex.labs.run import lab as lab
+    from foreflex.live.page import watch_live as watch_live
     from foreflex.logs.export import export_csv as export_csv
     from foreflex.logs.mending import mend_log as mend_log
     from foreflex.logs.reader import Log as Log
     from foreflex.logs.reader import load_log as load_log
-    from foreflex.logs.replay import replay as replay
-    from foreflex.logs.verdict import Replay as Replay
-    from foreflex.ports import connect as connect
+    from foreflex.records.result import Result as Result
+    from foreflex.records.weights import Weights as Weights
     from foreflex.report.page import write_report as write_report
-    from foreflex.result import Result as Result
-    from foreflex.robot import Robot as Robot
-    from foreflex.running import Run as Run
-    from foreflex.running import RunFailed as RunFailed
-    from foreflex.sessions import run as run
-    from foreflex.simulation import simulate as simulate
-    from foreflex.study.comparing import compare as compare
-    from foreflex.study.tuning import tune as tune
-    from foreflex.virtual import serve as serve
-    from foreflex.weights import Weights as Weights
-    from foreflex_sim.errors import ForeflexError as ForeflexError
+    from foreflex.session.evaluate import evaluate as evaluate
+    from foreflex.session.run import run as run
+    from foreflex.session.serve import serve as serve
+    from foreflex.study.compare import compare as compare
+    from foreflex.study.tune import tune as tune
+    from foreflex_base.errors import ForeflexError as ForeflexError
 
 # Loaded on first use, so that the command line starts at once.
 _HOMES = {
-    "ForeflexError": "foreflex_sim.errors",
+    "ForeflexError": "foreflex_base.errors",
     "Log": "foreflex.logs.reader",
-    "Replay": "foreflex.logs.verdict",
-    "Result": "foreflex.result",
-    "Robot": "foreflex.robot",
-    "Run": "foreflex.running",
-    "RunFailed": "foreflex.running",
-    "Weights": "foreflex.weights",
-    "compare": "foreflex.study.comparing",
-    "connect": "foreflex.ports",
-    "detach": "foreflex.fleet.unattended",
-    "devices": "foreflex.fleet.devices",
-    "evaluate": "foreflex.evaluation",
+    "Replay": "foreflex.control.verdict",
+    "Result": "foreflex.records.result",
+    "Robot": "foreflex.control.robot",
+    "Run": "foreflex.control.run",
+    "RunFailed": "foreflex.control.run",
+    "Weights": "foreflex.records.weights",
+    "compare": "foreflex.study.compare",
+    "connect": "foreflex.device.ports",
+    "detach": "foreflex.device.detached",
+    "devices": "foreflex.device.devices",
+    "evaluate": "foreflex.session.evaluate",
     "export_csv": "foreflex.logs.export",
-    "flash": "foreflex.fleet.flashing",
-    "lab": "foreflex.labs.running",
+    "flash": "foreflex.device.flash",
+    "lab": "foreflex.labs.run",
     "load_log": "foreflex.logs.reader",
-    "matched_profile": "foreflex.fleet.matching",
+    "matched_profile": "foreflex.device.calibration",
     "mend_log": "foreflex.logs.mending",
-    "pull": "foreflex.fleet.journals",
-    "replay": "foreflex.logs.replay",
-    "run": "foreflex.sessions",
-    "selftest": "foreflex.fleet.checking",
-    "serve": "foreflex.virtual",
-    "simulate": "foreflex.simulation",
-    "stop": "foreflex.fleet.unattended",
-    "tune": "foreflex.study.tuning",
-    "watch_live": "foreflex.live.attending",
+    "pull": "foreflex.device.journals",
+    "replay": "foreflex.control.replay",
+    "run": "foreflex.session.run",
+    "selftest": "foreflex.device.selftest",
+    "serve": "foreflex.session.serve",
+    "simulate": "foreflex.control.simulation",
+    "stop": "foreflex.device.detached",
+    "tune": "foreflex.study.tune",
+    "watch_live": "foreflex.live.page",
     "write_report": "foreflex.report.page",
 }
 __all__ = sorted(_HOMES)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from foreflex_fw import board
-from foreflex_fw.board import FULL_DUTY, RANGE_NO_NEWS
-from foreflex_sim.arena import PAD_RADIUS_M, Arena, Change
-from foreflex_sim.errors import ForeflexError
-from foreflex_sim.motors import Motors
+from foreflex_base.errors import ForeflexError
+from foreflex_fw.core import board
+from foreflex_fw.core.board import FULL_DUTY, RANGE_NO_NEWS
+from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena, Change
+from foreflex_sim.arenas.starts import Pose, Starts
+from foreflex_sim.parts.motors import Motors
+from foreflex_sim.parts.sensors import BeaconReceivers, RangeSensors, bumpers
 from foreflex_sim.profile import Profile
-from foreflex_sim.sensors import BeaconReceivers, RangeSensors, bumpers
-from foreflex_sim.starts import Pose, Starts
-from foreflex_sim.world import SOLVER_ITERATIONS, World
+from foreflex_sim.world.world import SOLVER_ITERATIONS, World
 
 Truth = tuple[float, float, float, bool, bool]  # x_m, y_m, heading_rad, touching, on the pad
 WHEEL_TOLERANCE = 0.005
@@ -54,23 +54,23 @@ class Body:
         self.physics = physics
         self.starts = Starts(arena, profile.body.radius_m)
         _check_changes(arena, profile.body.radius_m)
-        self.start_dice = random.Random(f"starts {seed}")
-        dice = random.Random(f"parts {seed}")
+        self.start_rng = random.Random(f"starts {seed}")
+        rng = random.Random(f"parts {seed}")
         ranges, beacon = profile.ranges, profile.beacon
         if not noise:
             ranges = replace(ranges, noise_m=0, invalid_share=0, false_share=0)
             beacon = replace(beacon, noise_counts=0)
 
         def off_by(tolerance: float) -> float:
-            return 1 + noise * dice.uniform(-tolerance, tolerance)
+            return 1 + noise * rng.uniform(-tolerance, tolerance)
 
         wheel_m = profile.body.wheel_diameter_m / 2
         radii_m = wheel_m * off_by(WHEEL_TOLERANCE), wheel_m * off_by(WHEEL_TOLERANCE)
         self.world = World(arena, profile, radii_m, gui, physics.solver_iterations)
         gains = [strength * off_by(profile.motor.mismatch) for strength in profile.motor.strengths]
         self.motors = Motors(self.world, profile, gains)
-        self.ranges = RangeSensors(self.world, ranges, profile.body.radius_m, dice)
-        self.receivers = BeaconReceivers(self.world, beacon, arena.dock, dice)
+        self.ranges = RangeSensors(self.world, ranges, profile.body.radius_m, rng)
+        self.receivers = BeaconReceivers(self.world, beacon, arena.dock, rng)
         self.layout = arena
         self.coming = arena.changes
         self.sound_gains = list(self.motors.gains)
@@ -80,7 +80,7 @@ class Body:
         self.began_s = 0.0  # when the arena's clock read zero
         self.half_size_m = arena.size_m[0] / 2, arena.size_m[1] / 2
         self.set_rate(50)
-        self.place(self.starts.draw(self.start_dice))
+        self.place(self.starts.draw(self.start_rng))
 
     def close(self) -> None:
         self.world.close()
@@ -118,7 +118,7 @@ class Body:
             self._change_parts(change)
 
     def sense(self) -> list[int]:
-        """The readings, in the order of `foreflex_fw.board`. It renews `truth` and `mishap`."""
+        """The readings, in the order of `core.board`. It renews `truth` and `mishap`."""
         pose, upright = self.world.attitude()
         x_m, y_m, heading_rad = pose
         if upright < TIPPED_COSINE:

@@ -1,46 +1,15 @@
 """What goes on a board's flash: file contents, by their path there."""
 
-import hashlib
-from functools import cache
-
 import msgspec
 
-from foreflex_sim.errors import ForeflexError
-from foreflex_sim.micropython import FIRMWARE
-from foreflex_sim.profile import Profile
-from foreflex_sim.settings import profile_defaults
+from foreflex_base.errors import ForeflexError
+from foreflex_build.source import FIRMWARE, firmware_hash
+from foreflex_sim.profile import Profile, profile_defaults
 from foreflex_sim.wiring import ADC_FULL_SCALE_V
 
 CONFIG_FORMAT = 1
 OWN_FILE_MARK = b"# foreflex:"  # how our boot.py and main.py begin
 _FRESH = 1.2  # a charged cell's voltage over its nominal one
-# The parts of the firmware that only carry readings, duty and bytes. All else decides a tick.
-CARRIERS = (
-    "boards/",
-    "drivers/",
-    "startup/",
-    "link/commands.py",
-    "link/filed.py",
-    "link/frames.py",
-    "link/link.py",
-    "kernels/framing.py",
-    "cpython.py",
-    "memory.py",
-    "store.py",
-    "tracebacks.py",
-)
-
-
-@cache
-def firmware_hash() -> str:
-    """Two firmwares with the same hash give the same outputs for the same readings."""
-    digest = hashlib.sha256()
-    names = sorted(path.relative_to(FIRMWARE).as_posix() for path in FIRMWARE.rglob("*.py"))
-    for name in names:
-        if not name.startswith(CARRIERS):
-            # As text, so that a checkout's line ends do not count.
-            digest.update(f"{name}\0{(FIRMWARE / name).read_text('utf-8')}\0".encode())
-    return digest.hexdigest()[:16]
 
 
 def about(profile: Profile) -> dict[str, str]:
@@ -77,7 +46,7 @@ def robot_config(profile: Profile) -> bytes:
 
 def robot_image(profile: Profile) -> dict[str, bytes]:
     """A robot's files, in an order that is safe to be cut off in: main.py comes last."""
-    from foreflex_sim.linker import linked  # here, as every simulated run imports this module
+    from foreflex_build.linker import linked  # here, as every simulated run imports this module
 
     return {
         "robot.json": robot_config(profile),

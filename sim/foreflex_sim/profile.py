@@ -2,16 +2,16 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
-from foreflex_sim.files import Section, convert, find, flattened, read_toml
+from foreflex_base.files import Section, convert, find, flattened, read_toml
+from foreflex_base.settings import Value, built_in, to_robot
 from foreflex_sim.wiring import Wiring
 
 PROFILES = Path(__file__).with_name("profiles")
 SHORTEST_LAG_S = 0.02
-Value = float | str | bool
 Strength = Annotated[float, Meta(ge=0.2, le=2)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Delay = Annotated[float, Meta(ge=0, le=1)]
@@ -137,3 +137,8 @@ def load_profile(name: str | Path) -> Profile:
     """The profile shipped under `name`, or the one in that file."""
     path = find("robot", name, PROFILES)
     return convert(read_toml(path), Profile, path)
+
+
+def profile_defaults(profile: Profile) -> dict[str, Any]:
+    """What `Robot` takes as `defaults` for this profile."""
+    return to_robot(profile.firmware_defaults(), built_in(), f"robot {profile.name!r}")

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
+from foreflex_base.errors import ForeflexError
+from foreflex_build.rule_files import put_files
 from foreflex_sim.body import Body
-from foreflex_sim.errors import ForeflexError
 from foreflex_sim.image import about
-from foreflex_sim.rule_files import put_files
-from foreflex_sim.runtimes import MOST_AT_ONCE, Launcher
+from foreflex_sim.runtimes.launchers import MOST_AT_ONCE, Launcher
 
 # One read ends before the robot would miss the host's heartbeat, or run out of credit.
 BATCH_S = 0.32

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from foreflex_sim.errors import unknown
-from foreflex_sim.files import Section
+from foreflex_base.errors import unknown
+from foreflex_base.files import Section
 
 ADC_FULL_SCALE_V = 3.3
 DOCK_BEACON_PIN = 15  # on the dock's own Pico: high lights the infrared LEDs

@@ -1,11 +1,11 @@
 """How a correlation rule is wired to the beacon: an attractive reflex, as in food retrieval."""
 
 from foreflex_fw.behaviours.seeking import MEMORY, TURN, RewardSeeker
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited, times, weight_as_signal
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.correlation_loop import CorrelationLoop
-from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.rules.ico import Ico
 
@@ -38,15 +38,15 @@ class CorrelationSeeker(CorrelationLoop):
     weights = (WEIGHT,)
     faded = FADED
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        self.shown = kit.signals.claim(ATTRACTION)
-        super().__init__(kit, name, rule)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        self.shown = context.signals.claim(ATTRACTION)
+        super().__init__(context, name, rule)
         self.side = 1
         self.lost_ticks = self.heard_ticks = self.held_ticks = self.v = 0
         self.warned = False
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.turn_mrad_s = settings.scaled(TURN, 1000)
         self.memory_ticks = settings.ticks(MEMORY)
         self.near = settings.scaled(NEAR)
@@ -93,10 +93,10 @@ class MixedSeeker(RewardSeeker):
 
     rule: "IcoAc"
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        self.adviser = CorrelationSeeker(kit, name + ".ico", Ico)
-        super().__init__(kit, name, rule)
-        self.mix = kit.signals.claim(MIX)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        self.adviser = CorrelationSeeker(context, name + ".ico", Ico)
+        super().__init__(context, name, rule)
+        self.mix = context.signals.claim(MIX)
 
     def begin(self) -> None:
         RewardSeeker.begin(self)

@@ -1,10 +1,10 @@
 """Learned avoidance: the range sensors predict the bump reflex."""
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited, times
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.correlation_loop import CorrelationLoop
-from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.portable import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -43,13 +43,13 @@ class CorrelationAvoider(CorrelationLoop):
     weights = WEIGHTS
     faded = ONE // 25
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        self.shown = kit.signals.claim(REFLEX, RESPONSE)
-        super().__init__(kit, name, rule)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        self.shown = context.signals.claim(REFLEX, RESPONSE)
+        super().__init__(context, name, rule)
         self.bump_side = 0
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.gain_mrad_s = settings.scaled(GAIN, 1000)
 
     def step(self, side: int, flank: int, ahead: int, reflex: int, plastic: bool) -> int:

@@ -1,10 +1,10 @@
 """Hand-wired seekers, which the learners are measured against."""
 
 from foreflex_fw.behaviours.seeking import TURN
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Settings
 from foreflex_fw.kernels.fixed_point import limited
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.loop import Loop
-from foreflex_fw.link.table import Settings
 from foreflex_fw.navigation.places import Places
 
 
@@ -21,11 +21,11 @@ class WallFollower(Places):
 class Braitenberg(Loop):
     """Turn towards the stronger receiver."""
 
-    def __init__(self, kit: Kit, name: str, rule: None) -> None:
-        super().__init__(kit, name, rule)
-        kit.follow(self.tune)
+    def __init__(self, context: Context, name: str, rule: None) -> None:
+        super().__init__(context, name, rule)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.turn_mrad_s = settings.scaled(TURN, 1000)
 
     def step(self, left: int, right: int, reward: int) -> int:

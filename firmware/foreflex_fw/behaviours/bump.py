@@ -4,12 +4,12 @@ A bumper can fail, or miss the obstacle. So a stalled wheel counts as a bump too
 may slip instead: then a sudden load on both counts, or an obstacle right before a range sensor.
 """
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import RATE, Param, Settings
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels.motion import blocked
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import RATE, Param, Settings
 from foreflex_fw.portable import zeros
-from foreflex_fw.senses import Senses
-from foreflex_fw.wheels import Wheels
 
 HOLD = Param("reflex.hold_s", 0.24, (0.04, 2), "s", "How long the reflex outlasts a bump")
 STALL = Param("reflex.stall_s", 0.4, (0.1, 1.5), "s", "A wheel stalled this long counts as a bump")
@@ -17,7 +17,7 @@ TOUCH = Param("reflex.touch_m", 0.02, (0, 0.2), "m", "So does a range under this
 
 
 class BumpReflex:
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels) -> None:
+    def __init__(self, context: Context, senses: Senses, wheels: Wheels) -> None:
         self.bumpers = senses.bumpers
         self.wheels = wheels
         self.held_mm = senses.held_mm
@@ -25,9 +25,9 @@ class BumpReflex:
         self.left_ticks = 0
         self.side = 0
         self.began = False  # whether this tick's bump is a new one
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.hold_ticks = settings.ticks(HOLD)
         self.stall_ticks = settings.ticks(STALL)
         self.touch_mm = settings.scaled(TOUCH, 1000)

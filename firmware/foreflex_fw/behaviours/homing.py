@@ -11,15 +11,15 @@ Underneath, roaming adds its wander, learned avoidance and the bump reflex.
 from foreflex_fw.behaviours.avoidance import CorrelationAvoider
 from foreflex_fw.behaviours.chores import Chores
 from foreflex_fw.behaviours.roaming import Roaming
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import MODE, SEARCHING, Task
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.navigation.places import Places
 from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.rules.ico import Ico
-from foreflex_fw.senses import Senses
-from foreflex_fw.task import MODE, SEARCHING, Task
-from foreflex_fw.wheels import Wheels
 
 if TYPE_CHECKING:
     from foreflex_fw.behaviours.seeking import Seeker
@@ -33,22 +33,22 @@ LOOK = Param("seek.look_s", 1.5, (0, 60), "s", "Unheard this long, the map of pl
 
 
 class Homing(Task):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
-        super().__init__(kit, senses, wheels, make_loop)
-        self.mode = kit.signals.claim(MODE)
+    def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(context, senses, wheels, make_loop)
+        self.mode = context.signals.claim(MODE)
         self.beacon, self.on_dock, self.held_mm = senses.beacon, senses.on_dock, senses.held_mm
-        avoider = CorrelationAvoider(kit, "ico", Ico)
-        self.roaming = Roaming(kit, senses, wheels, avoider)
+        avoider = CorrelationAvoider(context, "ico", Ico)
+        self.roaming = Roaming(context, senses, wheels, avoider)
         self.seeker: Seeker = make_loop()
-        self.map: Places = getattr(self.seeker, "guide", Places)(kit, senses)
+        self.map: Places = getattr(self.seeker, "guide", Places)(context, senses)
         # Bound once, for speed.
         self.do_chore = Chores(*self.map.chores() + (avoider.show,)).step
         self.seek, self.steer, self.drive_on = self.seeker.step, self.map.steer, self.roaming.step
         self.unheard_ticks = 0
         self.map_steers = False
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.dock_reward = settings.scaled(DOCKED, ONE)
         self.bump_reward = settings.scaled(BUMPED, ONE)
         self.close = settings.scaled(CLOSE)

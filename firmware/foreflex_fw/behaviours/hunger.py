@@ -1,9 +1,9 @@
 """Hunger, from a virtual battery that the dock refills, or from the real voltage."""
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
+from foreflex_fw.core.senses import Senses
 from foreflex_fw.exact import MILLION, divide
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import RATE, Param, Settings, Signal
-from foreflex_fw.senses import Senses
 
 SOURCE = Param(
     "battery.source", "virtual", ("virtual", "voltage"), "", "Where hunger comes from", live=False
@@ -22,13 +22,13 @@ STATE = (
 
 
 class Hunger:
-    def __init__(self, kit: Kit, senses: Senses) -> None:
+    def __init__(self, context: Context, senses: Senses) -> None:
         self.battery_mv = senses.battery_mv
-        self.state = kit.signals.claim(*STATE)
+        self.state = context.signals.claim(*STATE)
         self.state[0] = FULL
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.virtual = settings[SOURCE] == "virtual"
         self.drain_a_tick = divide(FULL * MILLION * MILLION, settings[LIFE] * settings[RATE])
         self.gain_a_tick = divide(FULL * MILLION * MILLION, settings[REFILL] * settings[RATE])

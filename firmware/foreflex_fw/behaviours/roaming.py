@@ -3,13 +3,13 @@
 from foreflex_fw.behaviours.avoidance import GAIN
 from foreflex_fw.behaviours.bump import BumpReflex
 from foreflex_fw.behaviours.wander import Wander
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import RATE, Param, Settings
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import RATE, Param, Settings
 from foreflex_fw.portable import TYPE_CHECKING
-from foreflex_fw.senses import Senses
-from foreflex_fw.wheels import Wheels
 
 if TYPE_CHECKING:
     from foreflex_fw.behaviours.avoidance import Avoider
@@ -23,18 +23,20 @@ CLEAR = ONE // 20
 
 
 class Roaming:
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, avoider: "Avoider") -> None:
+    def __init__(
+        self, context: Context, senses: Senses, wheels: Wheels, avoider: "Avoider"
+    ) -> None:
         self.near = senses.near
         self.avoider = avoider
-        self.reflex = BumpReflex(kit, senses, wheels)
+        self.reflex = BumpReflex(context, senses, wheels)
         # Bound once: looking a method up costs MicroPython nearly half as much as calling it.
         self.react, self.avoid = self.reflex.step, avoider.step
-        self.wander, self.drive = Wander(kit).step, wheels.drive
+        self.wander, self.drive = Wander(context).step, wheels.drive
         self.side = 1
         self.blind_ticks = 0
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.reverse_mm_s = settings.scaled(REVERSE, 1000)
         self.tight = settings.scaled(TIGHT, ONE)
         # Braking sets in at 60% of the full turn rate.

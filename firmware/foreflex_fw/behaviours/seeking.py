@@ -1,12 +1,12 @@
 """Steering by the dock's beacon: what all seekers share, and the one that learns from reward."""
 
-from foreflex_fw.board import BEACON_MAX
+from foreflex_fw.core.board import BEACON_MAX
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.reward_loop import RewardLoop
-from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.portable import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -62,13 +62,13 @@ class RewardSeeker(RewardLoop):
     goal = True
     shaping = SHAPING
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        super().__init__(kit, name, rule)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        super().__init__(context, name, rule)
         self.last_side = 1
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
         self.begin()
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.turn_mrad_s = settings.scaled(TURN, 1000)
         self.memory_ticks = settings.ticks(MEMORY)
         self.cycle_ticks = self.memory_ticks + settings.ticks(BLIND)

@@ -6,13 +6,14 @@ import sys
 import time
 from array import array
 
-from foreflex_fw.board import READINGS, Board, Port
+from foreflex_fw.commands import Commands
+from foreflex_fw.core.board import READINGS, Board, Port
 from foreflex_fw.kernels.framing import copy
 from foreflex_fw.link.frames import unpack
 from foreflex_fw.link.link import OUT_BYTES
 from foreflex_fw.portable import Any, Ints, micropython, zeros
 from foreflex_fw.robot import Robot
-from foreflex_fw.store import Store
+from foreflex_fw.storage.store import Store
 
 ASK = "<B%di" % READINGS  # whether to tick, and the readings
 ANSWER = "<hhBB"  # left and right duty, whether a run is under way, ticks a second
@@ -62,7 +63,8 @@ class Lockstep:
     def __init__(self, defaults: "dict[str, Any]", folder: str, about: "dict[str, Any]") -> None:
         self.board = LockstepBoard()
         self.port = LockstepPort()
-        self.robot = Robot(self.board, [self.port], defaults, Store(folder), about)
+        self.robot = Robot(self.board, defaults, Store(folder), about)
+        self.robot.listen([self.port], Commands(self.robot).answer)
 
     def serve(self, incoming: bytes) -> None:
         self.port.incoming = incoming
@@ -71,7 +73,7 @@ class Lockstep:
 
     def tick(self) -> None:
         """One tick on `board.readings`. The heap is locked, so any allocation is a fault."""
-        if self.robot.brain.kit.allocates:
+        if self.robot.brain.context.allocates:
             self.robot.tick()
             return
         micropython.heap_lock()

@@ -11,14 +11,15 @@ import machine
 from micropython import heap_lock, heap_unlock
 
 from foreflex_fw.boards.rp2_board import Rp2Board
+from foreflex_fw.commands import Commands
+from foreflex_fw.core.declarations import Refusal
+from foreflex_fw.core.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
 from foreflex_fw.drivers import led
 from foreflex_fw.drivers.ports import UartPort, UsbPort
-from foreflex_fw.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
 from foreflex_fw.link.link import NO_TIME, SOME_TIME, WHOLE_GAP
-from foreflex_fw.link.table import Refusal
 from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.robot import Robot
-from foreflex_fw.store import Store
+from foreflex_fw.storage.store import Store
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -49,7 +50,8 @@ class RealTimeRobot(Robot):
             "can_dock": config["can_dock"],
             "firmware": config["about"]["firmware"],
         }
-        super().__init__(board, ports, config["defaults"], Store(""), about)
+        super().__init__(board, config["defaults"], Store(""), about)
+        self.listen(ports, Commands(self).answer)
         self._due_us = ticks_us()
         self._idle_threshold = gc.threshold()
         self._collected = False
@@ -63,7 +65,7 @@ class RealTimeRobot(Robot):
 
     def after_prepare(self) -> None:
         self.health = self.brain.health
-        self._allocates = self.brain.kit.allocates
+        self._allocates = self.brain.context.allocates
         self._period_us = 1_000_000 // self.brain.rate_hz
         gc.collect()  # now, so that none falls due in the run
         self.health[2] = gc.mem_free()  # walks the whole heap, which is too slow for a tick

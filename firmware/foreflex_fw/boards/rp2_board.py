@@ -5,7 +5,7 @@ from time import ticks_ms
 from machine import ADC, WDT, Pin
 from micropython import const
 
-from foreflex_fw.board import (
+from foreflex_fw.core.board import (
     BATTERY,
     BEACON_LEFT,
     BEACON_RIGHT,

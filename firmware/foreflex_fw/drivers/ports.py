@@ -7,7 +7,7 @@ from time import ticks_ms
 from machine import UART, Pin, mem16, mem32
 from micropython import const
 
-from foreflex_fw.board import Port
+from foreflex_fw.core.board import Port
 from foreflex_fw.portable import Any
 
 _USB_QUEUE_BYTES = const(256)

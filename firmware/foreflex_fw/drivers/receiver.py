@@ -5,7 +5,7 @@ from time import ticks_diff
 from machine import Pin
 from rp2 import StateMachine
 
-from foreflex_fw.board import BEACON_MAX
+from foreflex_fw.core.board import BEACON_MAX
 from foreflex_fw.drivers.pio_programs import burst_counter
 from foreflex_fw.portable import Any
 

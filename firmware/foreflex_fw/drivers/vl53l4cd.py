@@ -9,7 +9,7 @@ from time import sleep_ms, ticks_diff, ticks_ms
 from machine import I2C, Pin
 from micropython import const
 
-from foreflex_fw.board import RANGE_INVALID, RANGE_LEFT, RANGE_NO_NEWS, RANGE_NOTHING
+from foreflex_fw.core.board import RANGE_INVALID, RANGE_LEFT, RANGE_NO_NEWS, RANGE_NOTHING
 from foreflex_fw.portable import Any, Ints
 
 _FACTORY_ADDRESS = 0x29

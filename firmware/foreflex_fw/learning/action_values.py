@@ -5,14 +5,14 @@
 After t decisions, epsilon or the temperature has fallen by halving / (halving + t).
 """
 
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE, SHARPEST, SHARPNESS_ONE, WEIGHT_MAX
-from foreflex_fw.kernels.chance import choose, draw
 from foreflex_fw.kernels.fixed_point import discounted, times
-from foreflex_fw.kit import FROZEN, Kit
+from foreflex_fw.kernels.sampling import choose, draw
 from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.learning.table import Table
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints, zeros
 
 METHOD = Param("explore.method", "epsilon", ("epsilon", "softmax"), "", "How sarsa and q explore")
@@ -28,16 +28,18 @@ GOAL_OPTIMISM = Param("explore.seek_optimism", 0.2, (-2, 2), "", "That value whe
 
 
 class ActionValues(RewardRule):
-    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
-        super().__init__(kit, name, problem)
-        self.q = Table(kit, name + ".q", problem.features, problem.n, problem.actions)
-        self.age = kit.weights.claim(name + ".age", 1)  # decisions made, so that it is saved too
+    def __init__(self, context: Context, name: str, problem: Problem) -> None:
+        super().__init__(context, name, problem)
+        self.q = Table(context, name + ".q", problem.features, problem.n, problem.actions)
+        self.age = context.weights.claim(
+            name + ".age", 1
+        )  # decisions made, so that it is saved too
         self.chance = zeros(problem.actions)
         self.begun = False
-        kit.follow(self.q.set_rates)
-        kit.follow(self.tune)
+        context.on_settings(self.q.set_rates)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.soft = settings[METHOD] == "softmax"
         self.epsilon = settings.scaled(EPSILON, ONE)
         self.sharpness = divide(MILLION * SHARPNESS_ONE, settings[TEMPERATURE])
@@ -59,7 +61,7 @@ class ActionValues(RewardRule):
         if self.soft:
             sharpness, epsilon = min(self.sharpness * ONE // left, SHARPEST), 0
         q.evaluate(x)
-        self.action = choose(self.chance, q.values, q.outputs, sharpness, epsilon, draw(self.dice))
+        self.action = choose(self.chance, q.values, q.outputs, sharpness, epsilon, draw(self.rng))
         self.reward = reward
         self.pending = True
 

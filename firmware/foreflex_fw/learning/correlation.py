@@ -2,11 +2,11 @@
 
 from array import array
 
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import RATE, Param, Settings
 from foreflex_fw.exact import MILLION, packed, resonator
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.linear import dot
-from foreflex_fw.kit import FROZEN, Kit
-from foreflex_fw.link.table import RATE, Param, Settings
 from foreflex_fw.portable import TYPE_CHECKING, zeros
 
 if TYPE_CHECKING:
@@ -34,21 +34,21 @@ class CorrelationRule:
     role = "learner"  # or a "baseline" that does not learn
     rate: "Param | None" = None
 
-    def __init__(self, kit: Kit, name: str, predictors: int) -> None:
-        self.filters = filters = kit.settings.scaled(FILTERS)
+    def __init__(self, context: Context, name: str, predictors: int) -> None:
+        self.filters = filters = context.settings.scaled(FILTERS)
         self.n = n = predictors * filters
         self.x = zeros(predictors + 1)
         self.u = zeros(n + 1)
-        self.w = kit.weights.claim(name, n + 1)
+        self.w = context.weights.claim(name, n + 1)
         self.ones = array("i", [ONE] * (n + 1))
         self.source = array("i", [j // filters for j in range(n + 1)])
         self.k, self.d, self.y, self.dy = (zeros(n + 1) for _ in range(4))
         self.u0 = self.v = 0  # as they were in the last step
         self.shape = self.designed = 0, 0, 0
         self.designs: list[tuple[int, int]] = []  # k and d of each filter, for `designed`
-        kit.foresee(self.design)
-        kit.follow(self.tune)
-        kit.when_built(kit.follow, self.tune_filters)  # its arithmetic needs a deep stack
+        context.before_settings(self.design)
+        context.on_settings(self.configure)
+        context.when_built(context.on_settings, self.set_filters)  # it needs a deep stack
 
     def design(self, settings: Settings) -> "Iterator[bytes]":
         """Work out the filters, which takes a chip longer than a tick's period."""
@@ -61,7 +61,7 @@ class CorrelationRule:
                 designs.append(resonator(cycles, steps, quality))
             self.designed, self.designs = shape, designs
 
-    def tune_filters(self, settings: Settings) -> None:
+    def set_filters(self, settings: Settings) -> None:
         if (shape := _shape(settings)) != self.shape:
             for _ in self.design(settings):  # during a run, it is done already
                 pass
@@ -69,7 +69,7 @@ class CorrelationRule:
             for at in range(self.n + 1):
                 self.k[at], self.d[at] = self.designs[at % self.filters if at < self.n else -1]
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.limit = settings.scaled(LIMIT, WEIGHT_ONE)
         self.mu = packed(settings[self.rate], MILLION) if self.rate and not settings[FROZEN] else 0
 

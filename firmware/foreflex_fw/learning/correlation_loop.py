@@ -1,9 +1,9 @@
 """The correlation loop: predictors and a reflex go in, and the neuron's response comes out."""
 
-from foreflex_fw.kit import Kit
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Signal
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.loop import Loop
-from foreflex_fw.link.table import Signal
 from foreflex_fw.portable import Any
 
 
@@ -17,11 +17,11 @@ class CorrelationLoop(Loop):
     # may be blamed for it: predictors that rise as it fades would undo the lesson.
     faded: "int | None" = None
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        super().__init__(kit, name, rule)
-        self.rule: CorrelationRule = rule(kit, self.block + "." + name, self.inputs)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        super().__init__(context, name, rule)
+        self.rule: CorrelationRule = rule(context, self.block + "." + name, self.inputs)
         self.predictors = self.rule.x  # each within ONE of zero
-        self.strengths = kit.signals.claim(*self.weights)
+        self.strengths = context.signals.claim(*self.weights)
         self.turn_to_show = 0
         # One tuple costs the tick one look-up, where attributes would cost one apiece.
         self.parts: Any = self.rule, self.rule.x, self.rule.step, self.inputs, self.faded

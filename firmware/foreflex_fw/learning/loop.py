@@ -1,11 +1,11 @@
 """What a task asks of whatever steers it: a learning loop, or a hand-wired controller."""
 
-from foreflex_fw.kit import Kit
+from foreflex_fw.core.context import Context
 from foreflex_fw.portable import Any
 
 
 class Loop:
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
         """`rule` is the class of the rule that is called `name`, or None if it is hand-wired."""
         self.busy = False  # whether it did costly work in this tick, so that other work should wait
 

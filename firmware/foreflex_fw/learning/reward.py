@@ -1,7 +1,7 @@
 """What a reward rule is told of its task, and what it must offer."""
 
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings, Signal
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
 from foreflex_fw.portable import Ints, zeros
 
 
@@ -40,12 +40,12 @@ class RewardRule:
     family = "reward"
     role = "learner"  # or a "baseline" that does not learn, or an "agent" on the host
 
-    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
+    def __init__(self, context: Context, name: str, problem: Problem) -> None:
         self.problem = problem
         self.actions = problem.actions
         self.value = self.delta = self.action = self.reward = 0
         self.pending = False  # whether `act` has left something for `learn`
-        self.dice = kit.dice(name.split(".")[0] + " actions")
+        self.rng = context.rng(name.split(".")[0] + " actions")
 
     def act(self, x: Ints, reward: int) -> None:
         """Set `action` for the state with the active features `x`, reached with this reward.

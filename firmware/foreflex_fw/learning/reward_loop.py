@@ -3,13 +3,13 @@
 A rule chooses in one tick and learns in the next, so that neither tick is long.
 """
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import RATE, Param, Refusal, Settings, Signal
 from foreflex_fw.exact import divide
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.loop import Loop
 from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.learning.tiles import Tiles
-from foreflex_fw.link.table import RATE, Param, Refusal, Settings, Signal
 from foreflex_fw.portable import Any, zeros
 
 MOST_WEIGHTS = 3000  # with their traces, a quarter of a Pico's heap
@@ -38,24 +38,24 @@ class RewardLoop(Loop):
     goal = False  # these two as in `Problem`
     shaping: "Param | None" = None
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        super().__init__(kit, name, rule)
-        n = kit.settings.scaled(self.tilings)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        super().__init__(context, name, rule)
+        n = context.settings.scaled(self.tilings)
         tiles = Tiles(self.bins, n)
         if tiles.features * self.actions > MOST_WEIGHTS:
             cure = "observe fewer numbers, or use fewer bins or tilings"
             raise Refusal("its table would hold over %d weights; %s" % (MOST_WEIGHTS, cure))
         problem = Problem(tiles.features, n, self.actions, self.observed, self.goal, self.shaping)
-        self.rule: RewardRule = rule(kit, self.block + "." + name, problem)
+        self.rule: RewardRule = rule(context, self.block + "." + name, problem)
         self.observation = problem.observation
         self.active = zeros(n)
         self.encode, self.act = tiles.encode, self.rule.act  # bound once, for speed
-        self.shown = kit.signals.claim(self.action_signal, *DECISION)
+        self.shown = context.signals.claim(self.action_signal, *DECISION)
         self.shown[0] = self.idle_action
         self.reward = 0  # since the last decision; the subclass adds to it
         self.wait_ticks = 0
         self.deciding = False  # from an episode's first decision to its end
-        kit.follow(self.set_period)
+        context.on_settings(self.set_period)
 
     def set_period(self, settings: Settings) -> None:
         self.period_ticks = max(1, divide(settings[RATE], settings[self.decisions_hz]))

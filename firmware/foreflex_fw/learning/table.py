@@ -2,12 +2,12 @@
 
 from array import array
 
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.exact import MILLION, packed
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.linear import gather
 from foreflex_fw.kernels.traces import reinforce
-from foreflex_fw.kit import FROZEN, Kit
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints, zeros
 
 ALPHA = Param("td.rate", 0.1, (0, 1), "", "Step size of learned values")
@@ -21,10 +21,10 @@ TRACES = Param(
 class Table:
     """`outputs` weights for each feature. A state `x` lists the `n` features that are active."""
 
-    def __init__(self, kit: Kit, name: str, features: int, n: int, outputs: int) -> None:
+    def __init__(self, context: Context, name: str, features: int, n: int, outputs: int) -> None:
         self.n = n
         self.outputs = outputs
-        self.w = kit.weights.claim(name, features * outputs)
+        self.w = context.weights.claim(name, features * outputs)
         self.e = zeros(features * outputs)
         self.alive = zeros(features * outputs + 1)
         self.values = zeros(outputs)

@@ -4,18 +4,18 @@ delta = r + gamma V(s') - V(s)
 w += alpha delta e;  e = gamma lambda e + x(s')
 """
 
+from foreflex_fw.core.context import Context
 from foreflex_fw.kernels.fixed_point import times_rounded
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.table import Table
 from foreflex_fw.portable import Ints
 
 
 class Td(Table):
-    def __init__(self, kit: Kit, name: str, features: int, n: int) -> None:
-        super().__init__(kit, name, features, n, 1)
+    def __init__(self, context: Context, name: str, features: int, n: int) -> None:
+        super().__init__(context, name, features, n, 1)
         self.value = 0
         self.begun = False
-        kit.follow(self.set_rates)
+        context.on_settings(self.set_rates)
 
     def step(self, x: Ints, reward: int) -> int:
         """Move on to a state, and return delta."""

@@ -2,7 +2,8 @@
 
 import struct
 
-from foreflex_fw.board import Port
+from foreflex_fw.core.board import Port
+from foreflex_fw.core.declarations import Refusal, Signals
 from foreflex_fw.kernels.framing import enframe, unstuff
 from foreflex_fw.link.frames import (
     BEAT,
@@ -21,7 +22,6 @@ from foreflex_fw.link.frames import (
     TELEMETRY,
     pack,
 )
-from foreflex_fw.link.table import Refusal, Signals
 from foreflex_fw.portable import TYPE_CHECKING, zeros
 
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ Unequal wheels bend the odometry by several degrees a metre. Each flat wall seen
 shows the error, modulo 90 degrees; from those errors the bend itself is learned.
 """
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
+from foreflex_fw.core.senses import Senses
 from foreflex_fw.exact import MILLION, PI, UNIT, divide, sin
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.mapping import wall_angle
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints, zeros
-from foreflex_fw.senses import Senses
 
 RADIUS = Param("body.radius_m", 0.05, (0.03, 0.25), "m", "From the centre to the range sensors")
 BEARING = Param("body.side_sensor_deg", 40, (10, 80), "deg", "Bearing of the side range sensors")
@@ -27,7 +27,7 @@ LEAST_UNCERTAINTY = 25
 
 
 class Compass:
-    def __init__(self, kit: Kit, senses: Senses, pose: Ints) -> None:
+    def __init__(self, context: Context, senses: Senses, pose: Ints) -> None:
         self.pose = pose
         self.driven_um = zeros(1)  # forwards, since the last step
         senses.track(pose, self.driven_um)
@@ -37,9 +37,9 @@ class Compass:
         self.bend = 0  # in microradians a millimetre, times 64
         self.uncertainty = MOST_UNCERTAINTY
         self.unchecked_mm = 0
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         bearing = PI * settings[BEARING] // (180 * MILLION)
         edge = max(bearing - PI * settings[CONE] // (360 * MILLION), 0)
         self.radius_mm = settings.scaled(RADIUS, 1000)

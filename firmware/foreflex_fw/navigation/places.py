@@ -8,13 +8,13 @@ compass, the dock must turn up where it was expected, and following it must make
 
 from array import array
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
+from foreflex_fw.core.senses import SINE, Senses
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels.mapping import next_known, relax
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import RATE, Param, Settings, Signal
 from foreflex_fw.navigation.compass import BEARING, Compass
 from foreflex_fw.portable import TYPE_CHECKING, Any, zeros
-from foreflex_fw.senses import SINE, Senses
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -45,12 +45,12 @@ PATIENCE_S = 4
 
 
 class Places:
-    def __init__(self, kit: Kit, senses: Senses) -> None:
+    def __init__(self, context: Context, senses: Senses) -> None:
         self.senses = senses
-        self.pose = kit.signals.claim(*POSE)
-        self.compass = Compass(kit, senses, self.pose)
+        self.pose = context.signals.claim(*POSE)
+        self.compass = Compass(context, senses, self.pose)
         self.value = zeros(CELLS)
-        self.cell_um: int = kit.settings[CELL]
+        self.cell_um: int = context.settings[CELL]
         self.home_um = zeros(2)
         self.goal = self.cell = self.way = -1
         self.column = self.row = self.sensor = self.swept = 0
@@ -59,9 +59,9 @@ class Places:
         self.asked = self.aiming = False
         self.target_column = self.target_row = 0
         self.begin()
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.enabled = settings[ENABLED]
         self.rate_hz = settings.scaled(RATE)
         self.bearing = settings.scaled(BEARING, 256) // 360

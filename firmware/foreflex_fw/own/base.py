@@ -1,9 +1,9 @@
 """What users' rules and tasks have in common."""
 
+from foreflex_fw.core.declarations import Param as TableParam
+from foreflex_fw.core.declarations import Signal as TableSignal
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
-from foreflex_fw.kernels.chance import draw
-from foreflex_fw.link.table import Param as TableParam
-from foreflex_fw.link.table import Signal as TableSignal
+from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.portable import TYPE_CHECKING, Any, Ints
 
 if TYPE_CHECKING:
@@ -58,11 +58,11 @@ class Weights:
 
 class UserCode:
     taken: str  # the names that a Param or a Signal cannot have
-    _dice: Ints
+    _rng: Ints
 
     def setup(self) -> None:
         """Called once before a run: make state here."""
 
     def random(self) -> float:
         """From 0 up to 1, decided by the run's seed."""
-        return draw(self._dice) / ONE
+        return draw(self._rng) / ONE

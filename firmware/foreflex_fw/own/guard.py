@@ -8,7 +8,7 @@ import io
 import sys
 import time
 
-from foreflex_fw.link.table import Refusal
+from foreflex_fw.core.declarations import Refusal
 from foreflex_fw.portable import ON_MICROPYTHON, Any
 
 SETUP_TURNS = 20_000

@@ -1,34 +1,28 @@
 """The user's object in one run, with its settings and signals."""
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Settings
 from foreflex_fw.exact import MILLION
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.own.guard import STEP_MS
-from foreflex_fw.portable import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from foreflex_fw.own.loading import UserFile
-
-TURNS = Param(
-    "own.most_turns", 2000, (100, 100_000), "", "Loop turns and calls in one step of a file", True
-)
+from foreflex_fw.own.loading import TURNS, UserFile
+from foreflex_fw.portable import Any
 
 
 class Instance:
-    def __init__(self, file: "UserFile", kit: Kit, facts: "dict[str, Any]") -> None:
+    def __init__(self, file: UserFile, context: Context, facts: "dict[str, Any]") -> None:
         """`facts` become attributes of the object, before its `setup` is called."""
-        kit.allocates = True
+        context.allocates = True
         self.file = file
         self.guard = file.guard
         self.user = user = self.guard.set_up(file.kind)
-        user._dice = kit.dice("own" if file.noun == "rule" else "own " + file.noun)
+        user._rng = context.rng("own" if file.noun == "rule" else "own " + file.noun)
         for attribute, value in list(facts.items()) + [(name, 0) for name, _ in file.signals]:
             setattr(user, attribute, value)
-        self.shown = kit.signals.claim(*[signal for _, signal in file.signals])
-        kit.follow(self.tune)
-        kit.when_built(self.guard.set_up, user.setup)
+        self.shown = context.signals.claim(*[signal for _, signal in file.signals])
+        context.on_settings(self.configure)
+        context.when_built(self.guard.set_up, user.setup)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.most_turns = settings.scaled(TURNS)
         for attribute, param in self.file.params:
             setattr(self.user, attribute, settings[param] / MILLION)

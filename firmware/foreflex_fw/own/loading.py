@@ -3,13 +3,15 @@
 No link can add one.
 """
 
-from foreflex_fw.catalog import Catalog
-from foreflex_fw.link.table import Param, ParamRow, Refusal, Signal
+from foreflex_fw.core.catalog import Catalog
+from foreflex_fw.core.declarations import Param, ParamRow, Refusal, Signal
 from foreflex_fw.own.guard import Guard
-from foreflex_fw.own.instance import TURNS
 from foreflex_fw.portable import Any
 
 FORMAT = 1
+TURNS = Param(
+    "own.most_turns", 2000, (100, 100_000), "", "Loop turns and calls in one step of a file", True
+)
 
 
 class UserFile:

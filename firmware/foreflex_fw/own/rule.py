@@ -1,13 +1,13 @@
 """The two kinds of rule that a user can write. Subclass one, as a class named `Rule`."""
 
-from foreflex_fw.kit import Kit
+from foreflex_fw.core.context import Context
 from foreflex_fw.own.base import UserCode, Weights
 from foreflex_fw.portable import Any
 
 
 class UserRule(UserCode):
     taken = "setup random w weights step finish abandon features actions observation"
-    _kit: Kit
+    _context: Context
     _name: str
     _blocks: "list[Weights]"
 
@@ -28,9 +28,9 @@ class UserRule(UserCode):
         if not 0 < count <= 2048:
             raise ValueError("a block holds 1 to 2048 weights")
         name = "%s.%s" % (self._name, name)
-        if name in dict(self._kit.weights.blocks):
+        if name in dict(self._context.weights.blocks):
             raise ValueError("that block exists; make each once, in setup")
-        self._blocks.append(Weights(self._kit.weights.claim(name, count), count))
+        self._blocks.append(Weights(self._context.weights.claim(name, count), count))
         return self._blocks[-1]
 
 

@@ -1,28 +1,30 @@
 """A user's rule, made to look like a built-in one, so that the same loops take it."""
 
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import Settings
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.linear import resonate
-from foreflex_fw.kit import FROZEN, Kit
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.reward import Problem, RewardRule
-from foreflex_fw.link.table import Settings
 from foreflex_fw.own.base import Weights
 from foreflex_fw.own.instance import Instance
-from foreflex_fw.portable import TYPE_CHECKING, Any, Ints
-
-if TYPE_CHECKING:
-    from foreflex_fw.own.loading import UserFile
+from foreflex_fw.own.loading import UserFile
+from foreflex_fw.portable import Any, Ints
 
 WILDEST = 1000  # an output beyond this has not saturated, it has diverged
 
 
 class RuleInstance(Instance):
-    def __init__(self, file: "UserFile", kit: Kit, name: str, w: Weights, **facts: Any) -> None:
+    def __init__(
+        self, file: UserFile, context: Context, name: str, w: Weights, **facts: Any
+    ) -> None:
         self.blocks = [w]
-        super().__init__(file, kit, facts | {"_kit": kit, "_name": name, "_blocks": self.blocks})
+        super().__init__(
+            file, context, facts | {"_context": context, "_name": name, "_blocks": self.blocks}
+        )
 
-    def tune(self, settings: Settings) -> None:
-        Instance.tune(self, settings)
+    def configure(self, settings: Settings) -> None:
+        Instance.configure(self, settings)
         self.frozen = settings[FROZEN]
 
     def learn(self, plastic: bool, method: Any, *arguments: Any) -> Any:
@@ -34,11 +36,11 @@ class RuleInstance(Instance):
 
 
 class OwnCorrelation(CorrelationRule):
-    def __init__(self, file: "UserFile", kit: Kit, name: str, predictors: int) -> None:
-        super().__init__(kit, name, predictors)
+    def __init__(self, file: UserFile, context: Context, name: str, predictors: int) -> None:
+        super().__init__(context, name, predictors)
         self.floats = Weights(self.w, self.n)
         self.floats.limit = self.limit / WEIGHT_ONE
-        self.instance = RuleInstance(file, kit, name, self.floats)
+        self.instance = RuleInstance(file, context, name, self.floats)
 
     def step(self, plastic: bool) -> int:
         u, n, instance = self.u, self.n, self.instance
@@ -53,13 +55,13 @@ class OwnCorrelation(CorrelationRule):
 
 
 class OwnReward(RewardRule):
-    def __init__(self, file: "UserFile", kit: Kit, name: str, problem: Problem) -> None:
-        super().__init__(kit, name, problem)
+    def __init__(self, file: UserFile, context: Context, name: str, problem: Problem) -> None:
+        super().__init__(context, name, problem)
         count = problem.features * problem.actions
-        w = Weights(kit.weights.claim(name, count), count)
+        w = Weights(context.weights.claim(name, count), count)
         self.instance = RuleInstance(
             file,
-            kit,
+            context,
             name,
             w,
             features=problem.features,

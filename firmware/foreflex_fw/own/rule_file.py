@@ -1,7 +1,7 @@
 """A user's rule file, as one more row of the catalog."""
 
-from foreflex_fw.catalog import Catalog
-from foreflex_fw.link.table import ParamRow
+from foreflex_fw.core.catalog import Catalog
+from foreflex_fw.core.declarations import ParamRow
 from foreflex_fw.own.loading import UserFile
 from foreflex_fw.own.rule import Correlation, Reward
 from foreflex_fw.own.rule_adapters import OwnCorrelation, OwnReward

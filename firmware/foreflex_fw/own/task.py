@@ -1,8 +1,8 @@
 """The two kinds of task that a user can write. Subclass one, as a class named `Task`."""
 
+from foreflex_fw.core.senses import Senses
 from foreflex_fw.own.base import UserCode
 from foreflex_fw.portable import TYPE_CHECKING
-from foreflex_fw.senses import Senses
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

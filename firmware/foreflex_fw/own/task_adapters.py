@@ -2,21 +2,19 @@
 
 from foreflex_fw.behaviours.avoidance import CorrelationAvoider
 from foreflex_fw.behaviours.roaming import CRUISE, Roaming
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import Task
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.correlation_loop import CorrelationLoop
 from foreflex_fw.learning.reward_loop import RewardLoop
-from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.own.instance import Instance, is_within
-from foreflex_fw.portable import TYPE_CHECKING, Any, Ints
+from foreflex_fw.own.loading import UserFile
+from foreflex_fw.portable import Any, Ints
 from foreflex_fw.rules.ico import Ico
-from foreflex_fw.senses import Senses
-from foreflex_fw.task import Task
-from foreflex_fw.wheels import Wheels
-
-if TYPE_CHECKING:
-    from foreflex_fw.own.loading import UserFile
 
 DECISIONS = Param("task.decisions_hz", 5, (0.5, 25), "Hz", "Decisions a second")
 TILINGS = Param("task.tilings", 4, (1, 8), "", "Tilings; 1 is a table", whole=True, live=False)
@@ -27,15 +25,15 @@ WILDEST = 1000
 
 class OwnTask(Task):
     def __init__(
-        self, file: "UserFile", kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any
+        self, file: UserFile, context: Context, senses: Senses, wheels: Wheels, make_loop: Any
     ) -> None:
-        super().__init__(kit, senses, wheels, make_loop)
-        self.instance = Instance(file, kit, {"_senses": senses})
+        super().__init__(context, senses, wheels, make_loop)
+        self.instance = Instance(file, context, {"_senses": senses})
         self.roaming = None
         if file.kind.avoids:
-            self.roaming = Roaming(kit, senses, wheels, CorrelationAvoider(kit, "ico", Ico))
+            self.roaming = Roaming(context, senses, wheels, CorrelationAvoider(context, "ico", Ico))
         self.loop: OwnRewardLoop | OwnCorrelationLoop = make_loop()
-        kit.follow(self.set_speed)
+        context.on_settings(self.set_speed)
 
     def set_speed(self, settings: Settings) -> None:
         self.instance.user.speed_m_s = settings[CRUISE] / MILLION
@@ -71,7 +69,7 @@ class OwnRewardLoop(RewardLoop):
     block = "task"
     goal = True
 
-    def __init__(self, file: "UserFile", kit: Kit, name: str, rule: Any) -> None:
+    def __init__(self, file: UserFile, context: Context, name: str, rule: Any) -> None:
         kind = file.kind
         self.observed = tuple([Signal("seen_" + each, ONE, "", "") for each in kind.observation])
         self.bins = (kind.bins,) * len(kind.observation)
@@ -79,7 +77,7 @@ class OwnRewardLoop(RewardLoop):
         meanings = ", ".join(["%d %s" % numbered for numbered in enumerate(kind.actions)])
         self.action_signal = Signal("action", 1, "", meanings)
         self.tilings, self.decisions_hz = TILINGS, DECISIONS
-        super().__init__(kit, name, rule)
+        super().__init__(context, name, rule)
 
     def step(self, instance: Instance) -> "int | None":
         """The action, or None between episodes."""
@@ -103,15 +101,15 @@ class OwnRewardLoop(RewardLoop):
 class OwnCorrelationLoop(CorrelationLoop):
     block = "task"
 
-    def __init__(self, file: "UserFile", kit: Kit, name: str, rule: Any) -> None:
+    def __init__(self, file: UserFile, context: Context, name: str, rule: Any) -> None:
         names = file.kind.predictors
         self.inputs = len(names)
         self.weights = tuple([Signal("weight_" + n, ONE, "", "Summed weights") for n in names])
-        self.shown = kit.signals.claim(
+        self.shown = context.signals.claim(
             Signal("task_reflex", ONE, "", "The task's filtered reflex u0"),
             Signal("task_output", ONE, "", "The task's neuron's output v"),
         )
-        super().__init__(kit, name, rule)
+        super().__init__(context, name, rule)
 
     def step(self, instance: Instance) -> float:
         user = instance.user

@@ -1,7 +1,8 @@
 """A user's task file: its declarations checked, and made one more row of the catalog."""
 
-from foreflex_fw.catalog import Catalog
-from foreflex_fw.link.table import ParamRow
+from foreflex_fw.core.catalog import Catalog
+from foreflex_fw.core.declarations import ParamRow
+from foreflex_fw.core.task import declare
 from foreflex_fw.own.loading import UserFile
 from foreflex_fw.own.task import CorrelationTask, RewardTask
 from foreflex_fw.own.task_adapters import (
@@ -12,7 +13,6 @@ from foreflex_fw.own.task_adapters import (
     OwnTask,
 )
 from foreflex_fw.portable import Any
-from foreflex_fw.task import declare
 
 MOST_NAMES = 16
 MOST_BINS = 32

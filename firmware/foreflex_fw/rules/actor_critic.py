@@ -11,13 +11,13 @@ The actor has its own lambda, a short one: long traces blame an action for its s
 Preferences in use also decay a little, so the actor never grows too sure to change its mind.
 """
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.kernels import SHARPNESS_ONE
-from foreflex_fw.kernels.chance import choose, draw
 from foreflex_fw.kernels.fixed_point import times_rounded
-from foreflex_fw.kit import Kit
+from foreflex_fw.kernels.sampling import choose, draw
 from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.learning.table import Table
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints
 
 BETA = Param("actor.rate", 4, (0, 20), "", "Step size of the actor's preferences")
@@ -29,14 +29,14 @@ SPARSE_DECAY = Param("actor.sparse_doubt", 0.005, (0, 0.2), "", "actor.doubt wit
 
 
 class ActorCritic(RewardRule):
-    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
-        super().__init__(kit, name, problem)
-        self.critic = Table(kit, name + ".critic", problem.features, problem.n, 1)
-        self.actor = Table(kit, name + ".actor", problem.features, problem.n, problem.actions)
+    def __init__(self, context: Context, name: str, problem: Problem) -> None:
+        super().__init__(context, name, problem)
+        self.critic = Table(context, name + ".critic", problem.features, problem.n, 1)
+        self.actor = Table(context, name + ".actor", problem.features, problem.n, problem.actions)
         self.pi = self.actor.values
         self.begun = False
-        kit.follow(self.critic.set_rates)
-        kit.follow(self.set_actor_rates)
+        context.on_settings(self.critic.set_rates)
+        context.on_settings(self.set_actor_rates)
 
     def set_actor_rates(self, settings: Settings) -> None:
         if self.problem.is_sparse(settings):
@@ -46,7 +46,7 @@ class ActorCritic(RewardRule):
 
     def act(self, x: Ints, reward: int) -> None:
         self.actor.evaluate(x)
-        self.action = choose(self.pi, self.pi, self.actions, SHARPNESS_ONE, 0, draw(self.dice))
+        self.action = choose(self.pi, self.pi, self.actions, SHARPNESS_ONE, 0, draw(self.rng))
         self.reward = reward
         self.pending = True
 

@@ -3,9 +3,9 @@
 Where it does as well as a learner, the credit belongs to how the actions are wired.
 """
 
-from foreflex_fw.kit import Kit
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Refusal
 from foreflex_fw.learning.reward import Problem, RewardRule
-from foreflex_fw.link.table import Param, Refusal
 from foreflex_fw.portable import Ints
 
 ACTION = Param(
@@ -16,9 +16,9 @@ ACTION = Param(
 class Constant(RewardRule):
     role = "baseline"
 
-    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
-        super().__init__(kit, name, problem)
-        self.choice = kit.settings.scaled(ACTION)
+    def __init__(self, context: Context, name: str, problem: Problem) -> None:
+        super().__init__(context, name, problem)
+        self.choice = context.settings.scaled(ACTION)
         if self.choice >= self.actions:
             last = self.actions - 1
             raise Refusal("constant.action is no action of this task; give 0 to %d" % last)

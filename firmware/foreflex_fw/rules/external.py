@@ -4,11 +4,11 @@ So an agent that hangs or dies falls silent, and the gate stops the robot. The a
 comes a tick later at best, and takes the place of the last action as it arrives.
 """
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.reward import Problem, RewardRule
-from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.portable import Any, Ints
 
 ACTION = Param("external.action", 1, (0, 15), "", "The external rule's action", whole=True)
@@ -28,15 +28,15 @@ REWARD_MASK = 1024 * ONE - 1
 class External(RewardRule):
     role = "agent"
 
-    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
-        super().__init__(kit, name, problem)
-        self.exchange = kit.signals.claim(*EXCHANGE)
-        problem.observation = kit.signals.claim(*problem.observed)  # so that the host sees it
-        self.values: dict[str, Any] = kit.settings.values
-        kit.steer = self.steer
-        kit.follow(self.tune)
+    def __init__(self, context: Context, name: str, problem: Problem) -> None:
+        super().__init__(context, name, problem)
+        self.exchange = context.signals.claim(*EXCHANGE)
+        problem.observation = context.signals.claim(*problem.observed)  # so that the host sees it
+        self.values: dict[str, Any] = context.settings.values
+        context.steer = self.steer
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.steer(settings.scaled(ACTION))
 
     def steer(self, action: int) -> None:

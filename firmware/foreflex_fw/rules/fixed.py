@@ -3,11 +3,11 @@
 v = u0 + w * sum of u_j
 """
 
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.kernels import WEIGHT_ONE
 from foreflex_fw.kernels.linear import dot, resonate
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.correlation import CorrelationRule
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import zeros
 
 WEIGHT = Param("fixed.weight", 0.35, (-4, 4), "", "Every weight of the fixed rule")
@@ -16,10 +16,10 @@ WEIGHT = Param("fixed.weight", 0.35, (-4, 4), "", "Every weight of the fixed rul
 class Fixed(CorrelationRule):
     role = "baseline"
 
-    def __init__(self, kit: Kit, name: str, predictors: int) -> None:
-        super().__init__(kit, name, predictors)
+    def __init__(self, context: Context, name: str, predictors: int) -> None:
+        super().__init__(context, name, predictors)
         self.w = zeros(self.n + 1)  # apart from the run's weights, which a host may load or reset
-        kit.follow(self.set_weights)
+        context.on_settings(self.set_weights)
 
     def set_weights(self, settings: Settings) -> None:
         weight = settings.scaled(WEIGHT, WEIGHT_ONE)

@@ -5,9 +5,9 @@
 A weight changes only while the reflex does, so learning ends when the reflex falls silent.
 """
 
+from foreflex_fw.core.declarations import Param
 from foreflex_fw.kernels.linear import add_scaled, dot, resonate
 from foreflex_fw.learning.correlation import CorrelationRule
-from foreflex_fw.link.table import Param
 
 MU = Param("ico.rate", 2.5, (0, 10), "", "ICO's learning rate")
 

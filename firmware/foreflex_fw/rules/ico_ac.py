@@ -8,13 +8,13 @@ The actor's own chance probes which way pays; ICO gains weight if its advice lay
 The actions stand for the outputs 1, 0 and -1.
 """
 
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.exact import MILLION, packed
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.fixed_point import times_large, weight_as_signal
 from foreflex_fw.kernels.linear import add_scaled
-from foreflex_fw.kit import FROZEN, Kit
 from foreflex_fw.learning.reward import Problem
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Ints, zeros
 from foreflex_fw.rules.actor_critic import ActorCritic
 
@@ -25,14 +25,14 @@ LIMIT = WEIGHT_ONE * 3 // 4  # neither is ever silenced, or it could not win its
 class IcoAc(ActorCritic):
     family = "mixed"
 
-    def __init__(self, kit: Kit, name: str, problem: Problem) -> None:
-        super().__init__(kit, name, problem)
-        self.m = kit.weights.claim(name + ".mix", 1)
+    def __init__(self, context: Context, name: str, problem: Problem) -> None:
+        super().__init__(context, name, problem)
+        self.m = context.weights.claim(name + ".mix", 1)
         self.credit = zeros(1)
         self.advice = 0  # o_ico, within ONE of zero: the caller keeps it up to date
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.eta = 0 if settings[FROZEN] else packed(settings[ETA], MILLION)
 
     def output(self) -> int:

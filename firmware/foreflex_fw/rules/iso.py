@@ -5,9 +5,9 @@
 Every weight follows the output, the reflex's too, so each also correlates with its own effect.
 """
 
+from foreflex_fw.core.declarations import Param
 from foreflex_fw.kernels.linear import add_scaled, dot, resonate
 from foreflex_fw.learning.correlation import CorrelationRule
-from foreflex_fw.link.table import Param
 
 MU = Param("iso.rate", 0.0075, (0, 10), "", "ISO's learning rate")
 

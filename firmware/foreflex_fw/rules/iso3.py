@@ -6,10 +6,10 @@ The relevance r is the onset of the reflex, made a pure number by the frequency 
 reflex's filter. Between reflexes it is zero, so a weight cannot drift on its own effect.
 """
 
+from foreflex_fw.core.declarations import Param
 from foreflex_fw.kernels.fixed_point import times_rise
 from foreflex_fw.kernels.linear import add_scaled, dot, resonate
 from foreflex_fw.learning.correlation import CorrelationRule
-from foreflex_fw.link.table import Param
 
 MU = Param("iso3.rate", 16, (0, 40), "", "ISO3's learning rate")
 

@@ -1,7 +1,7 @@
 """A control for reward learning: every action is as likely as any other, for ever."""
 
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kernels.chance import draw
+from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.learning.reward import RewardRule
 from foreflex_fw.portable import Ints
 
@@ -11,4 +11,4 @@ class Random(RewardRule):
 
     def act(self, x: Ints, reward: int) -> None:
         # The same split of the random numbers as an untrained softmax makes.
-        self.action = min(draw(self.dice) // (ONE // self.actions), self.actions - 1)
+        self.action = min(draw(self.rng) // (ONE // self.actions), self.actions - 1)

@@ -18,6 +18,6 @@ try:
 
     main()
 except Exception as error:
-    from foreflex_fw.tracebacks import traceback
+    from foreflex_fw.core.tracebacks import traceback
 
     print(traceback(error), end="")

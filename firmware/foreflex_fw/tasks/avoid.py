@@ -2,16 +2,16 @@
 
 from foreflex_fw.behaviours.avoidance import GAIN, REFLEX
 from foreflex_fw.behaviours.roaming import Roaming
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings, Signal
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import Task, declare
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import times
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning.reward_loop import RewardLoop
-from foreflex_fw.link.table import Param, Settings, Signal
 from foreflex_fw.portable import Any
 from foreflex_fw.rules.reflex import Reflex
-from foreflex_fw.senses import Senses
-from foreflex_fw.task import Task, declare
-from foreflex_fw.wheels import Wheels
 
 TASK = declare(
     "Roams, and learns to turn before it bumps.",
@@ -41,9 +41,9 @@ ACTION = Signal("action", 1, "", "0 turns from the obstacle, 1 goes straight, 2 
 
 
 class Avoid(Task):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
-        super().__init__(kit, senses, wheels, make_loop)
-        self.roaming = Roaming(kit, senses, wheels, make_loop())
+    def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(context, senses, wheels, make_loop)
+        self.roaming = Roaming(context, senses, wheels, make_loop())
         self.ticks = 0
 
     def step(self) -> None:
@@ -68,14 +68,14 @@ class RewardAvoider(RewardLoop):
     tilings = TILINGS
     decisions_hz = DECISIONS
 
-    def __init__(self, kit: Kit, name: str, rule: Any) -> None:
-        self.reflex = Reflex(kit, "avoid.reflex", 0)
-        self.shown_reflex = kit.signals.claim(REFLEX)
-        super().__init__(kit, name, rule)
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        self.reflex = Reflex(context, "avoid.reflex", 0)
+        self.shown_reflex = context.signals.claim(REFLEX)
+        super().__init__(context, name, rule)
         self.bump_side = 0
-        kit.follow(self.tune)
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.gain_mrad_s = settings.scaled(GAIN, 1000)
         self.turn_mrad_s = settings.scaled(TURN, 1000)
         self.notice = settings.scaled(NOTICE, ONE)

@@ -2,14 +2,14 @@
 
 from foreflex_fw.behaviours.homing import Homing
 from foreflex_fw.behaviours.seeking import CONTROLLERS, LOOPS
-from foreflex_fw.kernels.chance import draw
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import ROAMING, declare
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels.fixed_point import times
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.portable import Any
-from foreflex_fw.senses import Senses
-from foreflex_fw.task import ROAMING, declare
-from foreflex_fw.wheels import Wheels
 
 TASK = declare(
     "Wanders for a while, searches for the dock, and again.",
@@ -33,10 +33,10 @@ ONCE = Param("dock.once", False, None, "", "Search at once, and stop when that s
 
 
 class Dock(Homing):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
-        super().__init__(kit, senses, wheels, make_loop)
-        kit.follow(self.set_times)
-        self.dice = kit.dice("dock")
+    def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(context, senses, wheels, make_loop)
+        context.on_settings(self.set_times)
+        self.rng = context.rng("dock")
         self.left_ticks = 0 if self.once else self._wander_ticks()
 
     def set_times(self, settings: Settings) -> None:
@@ -63,4 +63,4 @@ class Dock(Homing):
         self.coast()
 
     def _wander_ticks(self) -> int:
-        return self.shortest + times(draw(self.dice), max(self.longest - self.shortest, 0))
+        return self.shortest + times(draw(self.rng), max(self.longest - self.shortest, 0))

@@ -1,12 +1,12 @@
 """`drive`: do as the settings say, with no reflexes. It serves checks and calibration."""
 
-from foreflex_fw.board import FULL_DUTY
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
+from foreflex_fw.core.board import FULL_DUTY
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import Task, declare
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.portable import Any
-from foreflex_fw.senses import Senses
-from foreflex_fw.task import Task, declare
-from foreflex_fw.wheels import Wheels
 
 TASK = declare(
     "Does as the settings `manual.*` say, with no reflexes.",
@@ -23,10 +23,10 @@ RIGHT = Param("manual.duty_right", 0, (-1, 1), "", "Right duty in the drive task
 class Regulated:
     """A set speed and turn rate, under wheel-speed control."""
 
-    def __init__(self, kit: Kit, name: str, rule: None) -> None:
-        kit.follow(self.tune)
+    def __init__(self, context: Context, name: str, rule: None) -> None:
+        context.on_settings(self.configure)
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.speed_mm_s = settings.scaled(SPEED, 1000)
         self.turn_mrad_s = settings.scaled(TURN, 1000)
 
@@ -37,7 +37,7 @@ class Regulated:
 class OpenLoop(Regulated):
     """A set duty for each motor."""
 
-    def tune(self, settings: Settings) -> None:
+    def configure(self, settings: Settings) -> None:
         self.left = settings.scaled(LEFT, FULL_DUTY)
         self.right = settings.scaled(RIGHT, FULL_DUTY)
 
@@ -47,8 +47,8 @@ class OpenLoop(Regulated):
 
 
 class Drive(Task):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
-        super().__init__(kit, senses, wheels, make_loop)
+    def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(context, senses, wheels, make_loop)
         self.driver: Regulated = make_loop()
 
     def step(self) -> None:

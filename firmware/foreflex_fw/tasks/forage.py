@@ -3,13 +3,13 @@
 from foreflex_fw.behaviours.homing import Homing
 from foreflex_fw.behaviours.hunger import Hunger
 from foreflex_fw.behaviours.seeking import CONTROLLERS, LOOPS
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Param, Settings
+from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import CHARGING, ROAMING, declare
+from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kit import Kit
-from foreflex_fw.link.table import Param, Settings
 from foreflex_fw.portable import Any
-from foreflex_fw.senses import Senses
-from foreflex_fw.task import CHARGING, ROAMING, declare
-from foreflex_fw.wheels import Wheels
 
 TASK = declare(
     "Roams while its battery drains, goes home when hungry, charges, and leaves.",
@@ -37,12 +37,12 @@ FLAT = Param("reward.flat", -1, (-2, 0), "", "Reward for running the battery fla
 
 
 class Forage(Homing):
-    def __init__(self, kit: Kit, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
-        super().__init__(kit, senses, wheels, make_loop)
-        self.hunger = Hunger(kit, senses)
+    def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
+        super().__init__(context, senses, wheels, make_loop)
+        self.hunger = Hunger(context, senses)
         self.flat_batteries = self.hunger.state[1:]
         self.drain, self.go_home = self.hunger.drain, self.search  # bound once, for speed
-        kit.follow(self.set_flat_reward)
+        context.on_settings(self.set_flat_reward)
 
     def set_flat_reward(self, settings: Settings) -> None:
         self.flat_reward = settings.scaled(FLAT, ONE)

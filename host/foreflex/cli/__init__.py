@@ -14,9 +14,9 @@ import sys
 
 import click
 
-from foreflex.cli import fleet, labs, learn, results, settings, study, watching
-from foreflex.interrupts import ending_signals
-from foreflex_sim.errors import ForeflexError
+from foreflex.cli import device, labs, learn, live, results, settings, study
+from foreflex_base.errors import ForeflexError
+from foreflex_base.interrupts import ending_signals
 
 UNWRITABLE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF
 
@@ -27,7 +27,7 @@ def foreflex() -> None:
     """A wheeled robot that learns to act before its reflexes fire. Start with `foreflex demo`."""
 
 
-for module in (fleet, labs, learn, results, settings, study, watching):
+for module in (device, labs, learn, live, results, settings, study):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             foreflex.add_command(command)

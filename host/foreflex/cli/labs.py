@@ -27,10 +27,10 @@ def lab(
     as_json: bool,
 ) -> None:
     """Run the classic experiment NAME, and draw it."""
-    from foreflex.config import parse_assignments
-    from foreflex.labs.running import check_outputs, lab, lab_settings
+    from foreflex.control.config import parse_assignments
+    from foreflex.labs.run import check_outputs, lab, lab_settings
     from foreflex.logs.writer import new_log_path
-    from foreflex.outputs import make_folder
+    from foreflex_base.outputs import make_folder
 
     if params:
         known = lab_settings(name).values()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from foreflex.cli import options
-from foreflex.cli.fleet import start_detached
+from foreflex.cli.device import start_detached
 from foreflex.cli.printing import print_result
 
 
@@ -17,7 +17,7 @@ from foreflex.cli.printing import print_result
 @click.option("--animation", type=options.FILE, help="Also draw the learning robot into this GIF.")
 def demo(**given: Any) -> None:
     """Watch a simulated robot learn, and get a report."""
-    from foreflex.demo import demo
+    from foreflex.session.demo import demo
 
     path = demo(say=click.echo, **{name: v for name, v in given.items() if v is not None})
     click.echo(f"Report: {path}")
@@ -47,8 +47,8 @@ def demo(**given: Any) -> None:
 @options.as_json
 def run(as_json: bool, detach: bool, log: str | None, no_log: bool, **given: Any) -> None:
     """Run TASK, such as avoid, dock or forage, simulated unless --port is given."""
-    from foreflex.running import Interrupted, RunFailed
-    from foreflex.sessions import run
+    from foreflex.control.run import Interrupted, RunFailed
+    from foreflex.session.run import run
 
     if log and no_log:
         raise click.UsageError("Give --log or --no-log, not both.")
@@ -81,6 +81,6 @@ def run(as_json: bool, detach: bool, log: str | None, no_log: bool, **given: Any
 @options.as_json
 def evaluate(as_json: bool, log: str | None, **given: Any) -> None:
     """Test frozen weights at TASK (dock), from random starts."""
-    from foreflex.evaluation import evaluate
+    from foreflex.session.evaluate import evaluate
 
     print_result(evaluate(log=log or False, progress=True, **given), as_json)

@@ -15,26 +15,26 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 def _assignments(context: click.Context, option: click.Parameter, given: list[str]) -> Any:
-    from foreflex.config import parse_assignments
+    from foreflex.control.config import parse_assignments
 
     return parse_assignments(given)
 
 
 def complete_setting(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
-    from foreflex_sim.settings import built_in
+    from foreflex_base.settings import built_in
 
     return [name for name in sorted(built_in()) if name.startswith(typed.lower())]
 
 
 def complete_rule(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
-    from foreflex.tasks import built_in_tasks
+    from foreflex.records.tasks import built_in_tasks
 
     tasks = [t for t in built_in_tasks().values() if context.params.get("task") in (t.name, None)]
     return sorted({rule for task in tasks for rule in task.rules if rule.startswith(typed)})
 
 
 def complete_task(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
-    from foreflex.tasks import built_in_tasks
+    from foreflex.records.tasks import built_in_tasks
 
     return [name for name in built_in_tasks() if name.startswith(typed.lower())]
 
@@ -58,7 +58,7 @@ rule = click.option(
 
 
 def place(given: str) -> str:
-    from foreflex.outputs import as_place
+    from foreflex_base.outputs import as_place
 
     return as_place(given)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from foreflex.result import Result
+    from foreflex.records.result import Result
 
 
 def print_json(content: object) -> None:

@@ -82,8 +82,8 @@ def replay(
     It is fed the recorded readings, and each output is compared.
     The exit status is 1 if the replay is neither identical nor open loop.
     """
-    from foreflex.logs.replay import replay
-    from foreflex.weights import check_save
+    from foreflex.control.replay import replay
+    from foreflex.records.weights import check_save
 
     if save:
         check_save(save)

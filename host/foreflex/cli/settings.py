@@ -7,11 +7,11 @@ import click
 
 from foreflex.cli import options
 from foreflex.cli.printing import aligned, print_json
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
 
 if TYPE_CHECKING:
-    from foreflex.robot import Robot
-    from foreflex_sim.settings import Parameter
+    from foreflex.control.robot import Robot
+    from foreflex_base.settings import Parameter
 
 
 @click.command()
@@ -26,7 +26,7 @@ def params(
     """List a robot's settings, or those with WORD in their name."""
     import msgspec
 
-    from foreflex_sim.settings import unknown_setting
+    from foreflex_base.settings import unknown_setting
 
     if port and (robot or rule):
         raise ForeflexError("--robot and --rule are for the simulator; leave them out, or --port")
@@ -63,7 +63,12 @@ def set_(
     assignments: list[str], port: str | None, config: str | None, save: str | None, as_json: bool
 ) -> None:
     """Change a robot's settings, all between the same two ticks."""
-    from foreflex.config import check_config, merged_settings, parse_assignments, save_settings
+    from foreflex.control.config import (
+        check_config,
+        merged_settings,
+        parse_assignments,
+        save_settings,
+    )
 
     if not (assignments or config or save):
         raise click.UsageError("Nothing to set; give NAME=VALUE, --config or --save.")
@@ -111,9 +116,9 @@ def set_(
 )
 def weights(action: str, file: str | None, port: str | None, save: str | None) -> None:
     """Fetch, load, zero or freeze a robot's weights. Fetching and loading take a FILE."""
-    from foreflex.saving import stored_line, weights_at
-    from foreflex.weights import Weights
-    from foreflex_sim.rule_files import is_rule_file
+    from foreflex.control.saving import stored_line, weights_at
+    from foreflex.records.weights import Weights
+    from foreflex_build.rule_files import is_rule_file
 
     if bool(file) != (action in ("get", "load")):
         raise click.UsageError(f"`weights {action}` takes {'no' if file else 'a'} FILE.")
@@ -154,16 +159,15 @@ def weights(action: str, file: str | None, port: str | None, save: str | None) -
 
 
 def _connect(port: str | None) -> "Robot":
-    from foreflex.ports import connect
+    from foreflex.device.ports import connect
 
     return connect(port)
 
 
 def _bodiless(profile: str, rule: str | None) -> "Robot":
-    from foreflex.bench import Bench
-    from foreflex.robot import Robot
-    from foreflex_sim.profile import load_profile
-    from foreflex_sim.settings import profile_defaults
+    from foreflex.control.bodiless import Bench
+    from foreflex.control.robot import Robot
+    from foreflex_sim.profile import load_profile, profile_defaults
 
     return Robot(Bench(profile_defaults(load_profile(profile)), rule), "the simulator")
 

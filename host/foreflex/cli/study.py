@@ -109,7 +109,7 @@ def compare(as_json: bool, **given: Any) -> None:
 
     Repeat the command to resume it.
     """
-    from foreflex.study.comparing import compare
+    from foreflex.study.compare import compare
 
     comparison = compare(progress=True, **given)
     if as_json:
@@ -153,7 +153,7 @@ def tune(as_json: bool, **given: Any) -> None:
 
     They are written as a --config file. Repeat the command to resume it.
     """
-    from foreflex.study.tuning import tune
+    from foreflex.study.tune import tune
 
     tuned = tune(progress=True, **given)
     if as_json:

@@ -4,7 +4,7 @@
 >>> env = gymnasium.make("foreflex.gym:foreflex/Dock-v0")
 """
 
-from foreflex.extras import require
+from foreflex_base.extras import require
 
 gymnasium = require("gymnasium", "gym")
 

@@ -9,17 +9,17 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from foreflex.config import merged_settings
+from foreflex.control.config import merged_settings
+from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
+from foreflex.control.run import CURES, MAX_MINUTES, RunFailed
 from foreflex.gym.steering import ACTIONS, NEUTRAL, Observation, Steering, observed
-from foreflex.progress import count_down
-from foreflex.result import Result
-from foreflex.robot import MAX_SEED, Robot, StartingWeights
-from foreflex.running import CURES, MAX_MINUTES, RunFailed
-from foreflex.sessions import Where, log_path, open_robot
-from foreflex.setup import Setup
-from foreflex.weights import Weights
+from foreflex.records.result import Result
+from foreflex.records.setup import Setup
+from foreflex.records.weights import Weights
+from foreflex.session.run import Where, log_path, open_robot
+from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.progress import count_down
 from foreflex_fw.rules.external import ACTION
-from foreflex_sim.errors import ForeflexError, unknown
 
 Info = dict[str, Any]
 # After any other ending, a real robot moves again only once the program has dealt with the error.

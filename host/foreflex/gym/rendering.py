@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from foreflex.report.floor import draw_arena, draw_robot
 from foreflex.report.style import new_figure, styled, with_margins
+from foreflex_sim.arenas.starts import Pose
 from foreflex_sim.body import Body
-from foreflex_sim.starts import Pose
 
 SIDE_IN, DPI = 4, 120  # 480 pixels: video encoders want a multiple of 16
 MARKER_M = 0.08  # a real robot's size on the picture

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foreflex.connection import LinkError
-from foreflex.running import BATCH_WALL_S, Run
-from foreflex.setup import Setup, Signal
-from foreflex_fw.gate import IDLE, RUNNING
+from foreflex.control.run import BATCH_WALL_S, Run
+from foreflex.link.connection import LinkError
+from foreflex.records.setup import Setup, Signal
+from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.framing import unescaped
+from foreflex_fw.core.gate import IDLE, RUNNING
 from foreflex_fw.kernels import ONE
 from foreflex_fw.rules.external import ACTION, EXCHANGE, REWARD_MASK
-from foreflex_sim.errors import ForeflexError, unknown
-from foreflex_sim.framing import unescaped
-from foreflex_sim.starts import Pose
+from foreflex_sim.arenas.starts import Pose
 
 Observation = NDArray[np.float32]
 ACTIONS = 3

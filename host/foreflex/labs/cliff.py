@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foreflex.labs.firmware import expect, kit
+from foreflex.labs.firmware import context, expect
 from foreflex.labs.grid import MOVES, Grid, greedy_policy, length, lengths_in_words
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
 from foreflex_fw.kernels import ONE
@@ -30,7 +30,7 @@ def run(episodes: int, rate: float, epsilon: float, halving: int, seed: int) -> 
     grid, paths, rewards = Grid(ROWS), {}, {}
     settings = {ALPHA: rate, EPSILON: epsilon, HALVING: halving, OPTIMISM: 0, GAMMA: 1, LAMBDA: 0}
     for name, kind in ("sarsa", Sarsa), ("q", Q):
-        rule = kind(kit(settings, seed), name, Problem(len(grid.squares), 1, len(MOVES)))
+        rule = kind(context(settings, seed), name, Problem(len(grid.squares), 1, len(MOVES)))
         rewards[name] = [grid.episode(rule, UNIT, MOST_STEPS)[1] for _ in range(episodes)]
         paths[name] = grid.path(greedy_policy(rule.q))
     late = {name: float(np.mean(r[episodes // 2 :])) for name, r in rewards.items()}

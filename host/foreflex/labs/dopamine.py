@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foreflex.arrays import Floats
-from foreflex.desk.neuronal_td import neuronal_td
 from foreflex.labs.lab import Findings, Panel, number, whole
+from foreflex.labs.textbook.neuronal_td import neuronal_td
+from foreflex_base.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

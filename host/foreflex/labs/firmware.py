@@ -1,26 +1,26 @@
-"""The firmware's rules, set up at the desk."""
+"""The firmware's rules, set up with no robot."""
 
 import math
 from collections.abc import Mapping
 from typing import TypeVar
 
 from foreflex.labs.lab import number
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import RATE, Param
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
-from foreflex_fw.kit import Kit
 from foreflex_fw.learning import correlation
 from foreflex_fw.learning.correlation import CorrelationRule
-from foreflex_fw.link.table import RATE, Param
-from foreflex_sim import compiled
+from foreflex_sim.runtimes import compiled
 
 Neuron = TypeVar("Neuron", bound=CorrelationRule)
 QUALITY = number("q", 0.6, 0.51, 5, "Quality of the filter; higher rings longer")
 WORTH_COMPILING_STEPS = 400_000
 
 
-def kit(settings: Mapping[Param, float | str], seed: int = 0) -> Kit:
+def context(settings: Mapping[Param, float | str], seed: int = 0) -> Context:
     """Settings in real units. The robot's ranges do not apply: each lab keeps its own."""
-    return Kit(
+    return Context(
         {p.name: v if isinstance(v, str) else round(v * MILLION) for p, v in settings.items()}, seed
     )
 
@@ -43,7 +43,7 @@ def neuron(rule: type[Neuron], rate: float, f: float, q: float) -> Neuron:
         correlation.QUALITY: q,
         correlation.LIMIT: WEIGHT_MAX / WEIGHT_ONE,
     }
-    return rule(kit(settings), "lab", 1)
+    return rule(context(settings), "lab", 1)
 
 
 def settling_steps(f: float, q: float) -> int:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foreflex.arrays import Indices
 from foreflex.labs.lab import Panel
+from foreflex_base.arrays import Indices
 from foreflex_fw.learning.reward import RewardRule
 from foreflex_fw.learning.table import Table
 from foreflex_fw.portable import zeros

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from foreflex_sim.settings import Parameter
+from foreflex_base.settings import Parameter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

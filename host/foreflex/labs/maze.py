@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from foreflex.desk.policy_iteration import policy_iteration
-from foreflex.desk.value_iteration import value_iteration
-from foreflex.labs.firmware import expect, kit
+from foreflex.labs.firmware import context, expect
 from foreflex.labs.grid import MOVES, Route, greedy_policy, length, lengths_in_words
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
 from foreflex.labs.maze_file import read_maze
+from foreflex.labs.textbook.policy_iteration import policy_iteration
+from foreflex.labs.textbook.value_iteration import value_iteration
 from foreflex_fw.kernels import ONE
 from foreflex_fw.learning.action_values import EPSILON, HALVING, OPTIMISM
 from foreflex_fw.learning.reward import Problem
@@ -58,7 +58,7 @@ def run(
     paths: dict[str, Route] = {}
     for name, kind in ("sarsa", Sarsa), ("q", Q), ("actor-critic", ActorCritic):
         rule = kind(
-            kit({**settings, TRACES: "replacing"}, seed), name, Problem(states, 1, len(MOVES))
+            context({**settings, TRACES: "replacing"}, seed), name, Problem(states, 1, len(MOVES))
         )
         table = rule.actor if isinstance(rule, ActorCritic) else rule.q
         trips[name], paths[name], stood, left = [], None, 0, moves

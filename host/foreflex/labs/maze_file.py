@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from foreflex.labs.grid import GOAL, START, WALL, Grid
-from foreflex_sim.errors import ForeflexError
-from foreflex_sim.files import read_text
+from foreflex_base.errors import ForeflexError
+from foreflex_base.files import read_text
 
 FLOOR = ". "
 STARTS, GOALS = "SA", "GBEFT"  # start; goal, end, finish or target; or from A to B

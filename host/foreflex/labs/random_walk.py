@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foreflex.arrays import Floats
-from foreflex.desk.monte_carlo import monte_carlo
-from foreflex.labs.firmware import expect, kit
+from foreflex.labs.firmware import context, expect
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
+from foreflex.labs.textbook.monte_carlo import monte_carlo
+from foreflex_base.arrays import Floats
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA, TRACES
 from foreflex_fw.learning.td import Td
@@ -30,11 +30,11 @@ def run(
     states: int, episodes: int, runs: int, rate: float, mc_rate: float, lambda_: float, seed: int
 ) -> Findings:
     expect(runs * episodes * (states + 1) ** 2)
-    dice, true = random.Random(seed), np.arange(1, states + 1) / (states + 1)
+    rng, true = random.Random(seed), np.arange(1, states + 1) / (states + 1)
     labels = {"monte-carlo": "Monte Carlo", "td0": "TD(0)", "td-lambda": f"TD(λ = {lambda_:g})"}
     learned = np.empty((3, runs, episodes, states))
     for n in range(runs):
-        walks = [walk(states, dice) for _ in range(episodes)]
+        walks = [walk(states, rng) for _ in range(episodes)]
         learned[0, n] = list(_monte_carlo(walks, states, mc_rate))
         learned[1, n] = list(_td(walks, states, rate, 0))
         learned[2, n] = list(_td(walks, states, rate, lambda_))
@@ -52,12 +52,12 @@ def run(
     )
 
 
-def walk(states: int, dice: random.Random) -> Walk:
+def walk(states: int, rng: random.Random) -> Walk:
     """From the middle. The right end gives 1, and the left 0."""
     visited, state = [], states // 2
     while 0 <= state < states:
         visited.append(state)
-        state += 1 if dice.random() < 0.5 else -1
+        state += 1 if rng.random() < 0.5 else -1
     return visited, int(state == states)
 
 
@@ -70,7 +70,7 @@ def _monte_carlo(walks: list[Walk], states: int, rate: float) -> Iterator[Floats
 
 def _td(walks: list[Walk], states: int, rate: float, decay: float) -> Iterator[Floats]:
     # Accumulating traces would outgrow the firmware's range, and at high rates diverge.
-    settings = kit({ALPHA: rate, GAMMA: 1, LAMBDA: decay, TRACES: "replacing"})
+    settings = context({ALPHA: rate, GAMMA: 1, LAMBDA: decay, TRACES: "replacing"})
     critic, active = Td(settings, "lab", states, 1), zeros(1)
     np.asarray(critic.w).fill(WEIGHT_ONE // 2)
     for visited, reward in walks:

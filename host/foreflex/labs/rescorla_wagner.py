@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from foreflex.desk.rescorla_wagner import rescorla_wagner
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
+from foreflex.labs.textbook.rescorla_wagner import rescorla_wagner
 
 SETTINGS = (
     number("rate", 0.05, 0, 1, "Learning rate"),

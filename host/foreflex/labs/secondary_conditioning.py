@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from foreflex.desk.rescorla_wagner import rescorla_wagner
-from foreflex.labs.firmware import kit
+from foreflex.labs.firmware import context
 from foreflex.labs.lab import Findings, Panel, by_count, number, whole
+from foreflex.labs.textbook.rescorla_wagner import rescorla_wagner
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA
 from foreflex_fw.learning.td import Td
@@ -19,7 +19,11 @@ A, B = range(2)
 
 def run(rate: float, trials: int) -> Findings:
     first = np.arange(2 * trials) < trials
-    critic, active, history = Td(kit({ALPHA: rate, GAMMA: 1, LAMBDA: 0}), "lab", 2, 1), zeros(1), []
+    critic, active, history = (
+        Td(context({ALPHA: rate, GAMMA: 1, LAMBDA: 0}), "lab", 2, 1),
+        zeros(1),
+        [],
+    )
     for rewarded in first:
         for active[0] in (A,) if rewarded else (B, A):
             critic.step(active, 0)

@@ -41,7 +41,7 @@ def encoded(*parts: records.McapRecord) -> bytes:
     builder = RecordBuilder()
     for part in parts:
         part.write(builder)
-    return builder.end()
+    return bytes(builder.end())
 
 
 class Writer:

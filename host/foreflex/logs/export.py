@@ -11,8 +11,8 @@ import numpy as np
 import orjson
 
 from foreflex.logs.reader import LogFile
-from foreflex.outputs import check_target, replacing
-from foreflex.progress import progress_bar
+from foreflex_base.outputs import check_target, replacing
+from foreflex_base.progress import progress_bar
 
 _LINE_BYTES = 1 << 16
 

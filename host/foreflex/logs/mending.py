@@ -5,7 +5,7 @@ from pathlib import Path
 
 from foreflex.logs.reader import LogFile
 from foreflex.logs.writer import add_records, open_container
-from foreflex.outputs import check_new, replacing
+from foreflex_base.outputs import check_new, replacing
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from mcap.opcode import Opcode
 from numpy.typing import NDArray
 
 from foreflex.logs import container, schema
-from foreflex.result import Result
-from foreflex.setup import Setup
-from foreflex.tally import SCORED, Tally
-from foreflex.telemetry import Columns
-from foreflex.weights import Weights
-from foreflex_fw.senses import RAW
-from foreflex_sim.errors import ForeflexError, unknown
-from foreflex_sim.settings import Value
+from foreflex.records.result import Result
+from foreflex.records.setup import Setup
+from foreflex.records.tally import SCORED, Tally
+from foreflex.records.telemetry import Columns
+from foreflex.records.weights import Weights
+from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.settings import Value
+from foreflex_fw.core.senses import RAW
 
 BATCH_BYTES = 500_000  # stays in the processor's cache while its columns are picked out
 DAMAGE = (*container.DAMAGE, McapError, RecursionError)

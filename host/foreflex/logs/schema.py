@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from foreflex.setup import Setup, Signal
-from foreflex.telemetry import TRUTH, Columns, as_integers
-from foreflex_fw.senses import RAW
+from foreflex.records.setup import Setup, Signal
+from foreflex.records.telemetry import TRUTH, Columns, as_integers
+from foreflex_fw.core.senses import RAW
 
 FORMAT = 1
 TOPIC = "/ticks"

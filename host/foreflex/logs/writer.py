@@ -16,10 +16,10 @@ import numpy as np
 from mcap.records import Channel, Schema
 
 from foreflex.logs import container, schema
-from foreflex.result import Result
-from foreflex.setup import Setup, Signal
-from foreflex.telemetry import Columns
-from foreflex_sim.errors import ForeflexError
+from foreflex.records.result import Result
+from foreflex.records.setup import Setup, Signal
+from foreflex.records.telemetry import Columns
+from foreflex_base.errors import ForeflexError
 
 FOLDER = Path("runs")
 FLUSH_S = 0.25

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.animation import PillowWriter
 
 from foreflex.logs.reader import Log
-from foreflex.outputs import MARK, replacing
 from foreflex.report.floor import draw_arena, draw_robot, positions_m
 from foreflex.report.style import BLUE, RED, new_figure
+from foreflex_base.outputs import MARK, replacing
 
 FRAMES_A_SECOND = 12.5
 SPEED_UP = 4

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from foreflex.logs.reader import Log
+from foreflex.records.result import Result
 from foreflex.report.floor import draw_path, draw_places
 from foreflex.report.style import GREEN, GREY, RED, new_figure, plot_series, with_margins
-from foreflex.result import Result
-from foreflex_fw.task import CHARGING
+from foreflex_fw.core.task import CHARGING
 
 Logs = Mapping[str, Log]
 Window = tuple[str, Log, float, float]  # title, log, from and to in seconds

@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection, PolyCollection
 from matplotlib.patches import Circle, Patch, Rectangle, Wedge
 
-from foreflex.arrays import Floats
 from foreflex.logs.reader import Log
 from foreflex.report.style import BLUE, GREEN, ORANGE, RED
-from foreflex_sim.arena import PAD_RADIUS_M, Arena
-from foreflex_sim.starts import Pose
+from foreflex_base.arrays import Floats
+from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.arenas.starts import Pose
 
 
 def draw_arena(axes: Axes, arena: Arena) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from foreflex.outputs import MARK, replacing
 from foreflex.report.style import as_svg
+from foreflex_base.outputs import MARK, replacing
 
 CSS = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: white;

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from foreflex.logs.reader import Log, LogFile
-from foreflex.outputs import check_target, make_folder
 from foreflex.report import figures as draw
 from foreflex.report.html import Panel, write_page
 from foreflex.report.style import COLOURS, save_picture, styled
-from foreflex_sim.errors import ForeflexError, unknown
+from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.outputs import check_target, make_folder
 
 Source = str | Path | Log
 MAX_LOGS = len(COLOURS)

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from foreflex.arrays import Floats
-from foreflex.outputs import MARK, check_target, replacing
+from foreflex_base.arrays import Floats
+from foreflex_base.outputs import MARK, check_target, replacing
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # one figure, one content

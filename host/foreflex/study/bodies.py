@@ -9,10 +9,10 @@ from foreflex_sim.profile import Profile
 
 def varied(profile: Profile, seed: int, share: float) -> Profile:
     """Motors, sensor noise and delays, each off by up to `share`. The firmware is not told."""
-    dice = random.Random(f"body {seed}")
+    rng = random.Random(f"body {seed}")
 
     def off(value: float) -> float:
-        return value * (1 + dice.uniform(-share, share))
+        return value * (1 + rng.uniform(-share, share))
 
     motor, ranges, beacon = profile.motor, profile.ranges, profile.beacon
     return replace(

@@ -12,7 +12,7 @@ import numpy as np
 from foreflex.study import stats
 from foreflex.study.jobs import Outcome
 from foreflex.study.measures import Curve, Measure, Share, Stretch
-from foreflex_sim.settings import Value
+from foreflex_base.settings import Value
 
 BIN_CHOICES_S = (15, 30, 60, 120, 300, 600, 1800, 3600)
 MOST_BINS = 20

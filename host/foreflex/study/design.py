@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from foreflex.config import read_config
-from foreflex.evaluation import MAX_TRIALS
-from foreflex.robot import MAX_SEED
-from foreflex.running import ticks_in
-from foreflex.simulation import simulate
+from foreflex.control.config import read_config
+from foreflex.control.robot import MAX_SEED
+from foreflex.control.run import ticks_in
+from foreflex.control.simulation import simulate
+from foreflex.session.evaluate import MAX_TRIALS
 from foreflex.study.jobs import Job, check_size, clean, distinct
-from foreflex_sim.arena import Arena
-from foreflex_sim.errors import ForeflexError, unknown
-from foreflex_sim.files import read_text
-from foreflex_sim.layouts import load_arena
+from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.files import read_text
+from foreflex_build.rule_files import is_rule_file, rule_name
+from foreflex_sim.arenas.arena import Arena
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import Profile, load_profile
-from foreflex_sim.rule_files import is_rule_file, rule_name
 
 TASKS = ("avoid", "dock", "forage")
 BASELINES = ("reflex", "fixed", "braitenberg", "wall-following", "random", "constant")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from foreflex.outputs import replacing
 from foreflex.study.jobs import Job, Outcome
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
+from foreflex_base.outputs import replacing
 
 FINISHED = "finished-v1"  # the number is the format's version
 

@@ -15,15 +15,15 @@ from msgspec.structs import replace
 import foreflex
 import foreflex_fw
 import foreflex_sim
-from foreflex.evaluation import evaluate
-from foreflex.result import Result
-from foreflex.running import RunFailed
-from foreflex.sessions import run
-from foreflex_sim import compiled
-from foreflex_sim.arena import Arena
-from foreflex_sim.errors import ForeflexError
+from foreflex.control.run import RunFailed
+from foreflex.records.result import Result
+from foreflex.session.evaluate import evaluate
+from foreflex.session.run import run
+from foreflex_base.errors import ForeflexError
+from foreflex_base.settings import Parameter, Value, from_robot, to_robot
+from foreflex_sim.arenas.arena import Arena
 from foreflex_sim.profile import Profile
-from foreflex_sim.settings import Parameter, Value, from_robot, to_robot
+from foreflex_sim.runtimes import compiled
 
 MAX_JOBS = 100_000
 # A Dask worker may have several threads, and opening a world redirects the whole process's output.

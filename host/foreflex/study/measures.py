@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from foreflex.result import Result
+from foreflex.records.result import Result
 from foreflex.study.jobs import Outcome
 from foreflex_sim.scoring import RECENT_S, Attempt
 

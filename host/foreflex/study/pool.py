@@ -10,10 +10,10 @@ from functools import cache, partial
 from multiprocessing.connection import wait
 from typing import Any
 
-from foreflex.extras import require
 from foreflex.study.folder import Folder
 from foreflex.study.jobs import Job, Outcome, code, perform
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
+from foreflex_base.extras import require
 
 CONNECT_S = 10
 WORKERS_S = 120  # a batch queue may be slow to start the first

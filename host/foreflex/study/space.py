@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from foreflex.control.settings_read import parameters_read
 from foreflex.study.design import Design
 from foreflex.study.jobs import clean
-from foreflex_sim.errors import ForeflexError
-from foreflex_sim.settings import Parameter, Value, parameters_read, unknown_setting
+from foreflex_base.errors import ForeflexError
+from foreflex_base.settings import Parameter, Value, unknown_setting
 
 # These describe the robot or the test, not the learner. A search would gain by easing them.
 FIXED_GROUPS = (
@@ -56,11 +57,11 @@ class Axis:
         place = math.log1p(self._start_share * math.expm1(self._bend)) / self._bend
         return min(max(place, 0.0), 1.0)
 
-    def nearby(self, dice: random.Random, reach: float) -> Value:
+    def nearby(self, rng: random.Random, reach: float) -> Value:
         """A random place about `reach` from home."""
         if self.choices:
-            return dice.choice(self.choices) if dice.random() < 2 * reach else self.start
-        place = float(self.home) + dice.gauss(0, reach)
+            return rng.choice(self.choices) if rng.random() < 2 * reach else self.start
+        place = float(self.home) + rng.gauss(0, reach)
         return abs(math.remainder(place, 2))  # reflected at both ends
 
     @property

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from foreflex.arrays import Floats
+from foreflex_base.arrays import Floats
 
 RESAMPLES = 5000
 

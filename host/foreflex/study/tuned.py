@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from foreflex.outputs import beside
 from foreflex.study.comparison import plain
 from foreflex.study.folder import Folder
 from foreflex.study.scores import MEANINGS
 from foreflex.study.stats import Estimate
-from foreflex_sim.settings import Value
+from foreflex_base.outputs import beside
+from foreflex_base.settings import Value
 
 CONFIG = "tuned.toml"
 TELLING_SEEDS = 6  # with fewer, a coin would win them all more than once in 40

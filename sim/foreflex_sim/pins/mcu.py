@@ -55,7 +55,7 @@ class Mcu:
         self._calls = {
             name: (getattr(owner, name), *takes)
             for owner in (self, self.gpio, self.usb, self.uart)
-            for name, takes in _calls_of(type(owner)).items()
+            for name, takes in _calls_of(type(owner)).items()  # type: ignore[arg-type]
         }
 
     def carry_out(self, call: str, numbers: Sequence[int], data: bytes) -> int | bytes:

@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
-from foreflex_fw import board
-from foreflex_sim.errors import unknown
+from foreflex_base.errors import unknown
+from foreflex_fw.core import board
 from foreflex_sim.pins.chip.wire import OWN_LED
 from foreflex_sim.pins.mcu import Mcu
 from foreflex_sim.pins.plant import Plant

@@ -3,14 +3,21 @@
 import math
 from typing import Protocol
 
-from foreflex_fw.board import BATTERY, ENCODER_LEFT, FULL_DUTY, RANGE_LEFT, RANGE_NOTHING, READINGS
+from foreflex_fw.core.board import (
+    BATTERY,
+    ENCODER_LEFT,
+    FULL_DUTY,
+    RANGE_LEFT,
+    RANGE_NOTHING,
+    READINGS,
+)
 from foreflex_sim.body import Body, Truth
 from foreflex_sim.profile import Motor, Profile
 
 
 class Plant(Protocol):
     step_us: int
-    readings: list[int]  # laid out as in `foreflex_fw.board`
+    readings: list[int]  # laid out as in `foreflex_fw.core.board`
 
     def step(self, left: float, right: float) -> None:
         """Pass one step with these duties, from -1 to 1, on the motors."""

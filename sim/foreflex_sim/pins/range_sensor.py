@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from foreflex_fw.board import RANGE_INVALID, RANGE_NOTHING
+from foreflex_fw.core.board import RANGE_INVALID, RANGE_NOTHING
 
 _OSCILLATOR = 48_000
 _BOOT_US = 1200

@@ -30,16 +30,16 @@ from typing import Self
 
 import serial
 
-from foreflex_sim import micropython
-from foreflex_sim.errors import ForeflexError
+from foreflex_base.errors import ForeflexError
+from foreflex_build.mpy import compiled
 from foreflex_sim.image import robot_image
-from foreflex_sim.mpy import compiled
 from foreflex_sim.pins.chip import wire
 from foreflex_sim.pins.interpreter import Interpreter, Request
 from foreflex_sim.pins.mcu import Mcu
 from foreflex_sim.pins.parts import Parts
 from foreflex_sim.pins.plant import Bench, Plant
 from foreflex_sim.profile import Profile, load_profile
+from foreflex_sim.runtimes import micropython
 
 BOARDS = {
     "pico": "Raspberry Pi Pico with RP2040",

@@ -29,7 +29,7 @@ import time
 from collections.abc import Sequence
 from itertools import pairwise
 
-from foreflex.robot import Robot
+from foreflex.control.robot import Robot
 
 from .pico import STACK_BYTES, EmulatedPico, Tick, firmware_files
 

@@ -15,10 +15,10 @@ from unittest import mock
 
 import serial
 
-from foreflex.ports import connect_at
-from foreflex.robot import Robot
+from foreflex.control.robot import Robot
+from foreflex.device.ports import connect_at
+from foreflex_build.mpy import compiled
 from foreflex_sim.image import robot_image
-from foreflex_sim.mpy import compiled
 from foreflex_sim.pins.parts import Parts
 from foreflex_sim.pins.plant import Bench, Plant
 from foreflex_sim.profile import Profile, load_profile

@@ -1,0 +1,1 @@
+"""Building the firmware for a chip. It runs on the host."""

@@ -1,0 +1,85 @@
+"""Fitting the firmware into a chip's RAM, where stock MicroPython keeps all code and text.
+
+The modules that every run needs become one, with their constants written in and what nothing uses
+left out. The declarations of parameters and signals move to files, which stay on flash.
+"""
+
+import ast
+import json
+from collections import defaultdict
+from functools import cache
+
+from foreflex_build.linker.declarations import Declarations
+from foreflex_build.linker.lines import line_table
+from foreflex_build.linker.modules import PACKAGE, Program, source_path
+from foreflex_build.linker.residence import imported_late, shared_by_tasks
+from foreflex_build.linker.rewriting import as_text
+from foreflex_build.linker.shortening import shorten
+from foreflex_build.source import FIRMWARE
+from foreflex_fw.core.catalog import CATALOG_FILE, built_in_rows, class_names
+from foreflex_fw.core.tracebacks import LINES_FILE
+
+PUBLIC = "own"  # the package that users' files import and build on
+
+
+@cache
+def linked(entry: str) -> dict[str, bytes]:
+    """Source files and tables by path, from which `foreflex_fw.ENTRY` offers its `main`."""
+    rows = list(built_in_rows())
+    declarations = Declarations()
+    program = Program(entry, declarations)
+    for name in *shared_by_tasks(rows), entry:
+        program.read(name, joined=True)
+    wanted: dict[str, set[str]] = defaultdict(set)
+    named = [name.rpartition(".")[::2] for row in rows for name in class_names(row)]
+    for name, member in *named, *imported_late(entry), (entry, "main"):
+        wanted[entry if program.read(name, joined=False).joined else name].add(member)
+    wanted[PUBLIC] = set().union(*map(_defined_by, program.read(PUBLIC, joined=False).body))
+
+    bodies = {}
+    for module in reversed(program.modules.values()):  # so each comes before those it imports
+        if not module.joined:
+            bodies[module.name] = body = _only_what_is_used(module.body, wanted[module.name])
+            for statement in body:
+                if isinstance(statement, ast.ImportFrom) and statement.module:
+                    source = statement.module.removeprefix(PACKAGE + ".")
+                    wanted[source].add(statement.names[0].name)
+    bodies = {name: body for name, body in reversed(bodies.items()) if body}
+    whole = [s for module in program.modules.values() if module.joined for s in module.body]
+    bodies = {entry: _only_what_is_used(whole, wanted[entry])} | bodies
+    is_public = {name: name.split(".")[0] == PUBLIC for name in bodies}
+    private = [s for name in bodies if not is_public[name] for s in bodies[name]]
+    shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])
+    folder = _path(entry).rpartition("/")[0]
+    texts = {name: as_text(body) for name, body in bodies.items()}
+    lines = "".join(line_table(_path(name), bodies[name], texts[name]) for name in bodies)
+    return {
+        f"{PACKAGE}/core/{LINES_FILE}": lines.encode(),
+        f"{folder}/{CATALOG_FILE}": "".join(json.dumps(row) + "\n" for row in rows).encode(),
+        **{f"{folder}/{name}": content for name, content in declarations.files().items()},
+        **{_path(name): text for name, text in texts.items()},
+    }
+
+
+def _path(name: str) -> str:
+    return source_path(name).relative_to(FIRMWARE.parent).as_posix()
+
+
+def _only_what_is_used(body: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]:
+    defined = [_defined_by(statement) for statement in body]
+    kept: set[int] = set()
+    while more := {i for i, names in enumerate(defined) if not names or names & wanted} - kept:
+        kept |= more
+        wanted |= {n.id for i in more for n in ast.walk(body[i]) if isinstance(n, ast.Name)}
+    return [body[i] for i in sorted(kept)]
+
+
+def _defined_by(statement: ast.stmt) -> set[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return {name}
+        case ast.Import(names=names) | ast.ImportFrom(names=names):
+            return {alias.asname or alias.name for alias in names}
+        case ast.Assign(targets=targets):
+            return {n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name)}
+    return set()

@@ -1,0 +1,68 @@
+"""All that a run learns: named blocks of bounded integers."""
+
+from array import array
+
+from foreflex_fw.core.declarations import Refusal
+from foreflex_fw.kernels import WEIGHT_MAX
+from foreflex_fw.portable import Any, zeros
+
+
+class Weights:
+    def __init__(self) -> None:
+        self.blocks: list[tuple[str, array[int]]] = []
+        self.initial = b""  # as `dump` gives them, if they do not all start from zero
+
+    def claim(self, name: str, count: int) -> "array[int]":
+        """A new block, of zeros."""
+        block = zeros(count)
+        self.blocks.append((name, block))
+        self.blocks.sort(key=lambda named: named[0])
+        return block
+
+    def layout(self) -> "list[list[Any]]":
+        return [[name, len(block)] for name, block in self.blocks]
+
+    def dump(self) -> bytes:
+        return b"".join(bytes(block) for _, block in self.blocks)
+
+    def mark_initial(self) -> None:
+        """Once the run is built: what the blocks hold now is what nothing learned looks like."""
+        if any(any(block) for _, block in self.blocks):
+            self.initial = self.dump()
+
+    def clear(self) -> None:
+        """Forget all that was learned."""
+        self.load(self.layout(), self.initial or bytes(len(self.dump())))
+
+    def load(self, layout: "list[list[Any]]", data: bytes) -> None:
+        """Take all of `data`, or refuse and change nothing."""
+        fits = _roles(layout) == _roles(self.layout())
+        if not fits or len(data) != 4 * sum(count for _, count in layout):
+            raise Refusal(
+                "the weights hold %s, but this run learns %s; "
+                "use the task, rule and settings that they were learned with"
+                % (_listed(layout), _listed(self.layout()))
+            )
+        values = array("i", data)
+        if values and max(max(values), -min(values)) > WEIGHT_MAX:
+            raise Refusal("a weight lies outside -4 to 4; correct it, or learn them again")
+        blocks = {role(name): block for name, block in self.blocks}
+        at = 0
+        for name, count in layout:
+            memoryview(blocks[role(name)])[:] = memoryview(values)[at : at + count]
+            at += count
+
+
+def role(block: str) -> str:
+    """A block's name without that of a user's rule file, which may change: seek.mine.py.critic."""
+    wiring, _, rest = block.partition(".")
+    _, own, part = (rest + ".").partition(".py.")
+    return wiring + own + part if own else block
+
+
+def _roles(layout: "list[list[Any]]") -> "list[tuple[str, int]]":
+    return sorted([(role(name), count) for name, count in layout])
+
+
+def _listed(layout: "list[list[Any]]") -> str:
+    return ", ".join("%s[%d]" % (name, count) for name, count in layout) or "nothing"

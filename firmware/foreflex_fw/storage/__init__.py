@@ -1,0 +1,1 @@
+"""What the robot keeps on its flash."""

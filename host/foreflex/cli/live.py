@@ -1,0 +1,59 @@
+"""`sim`, `live` and `completion`."""
+
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from foreflex.cli import options
+
+
+@click.command()
+@options.arena
+@options.robot
+@options.seed
+@options.runtime
+@options.rule_file
+@click.option(
+    "--speed", type=float, default=1, metavar="X", help="Robot seconds a second.  [default: 1]"
+)
+@click.option("--socket", is_flag=True, help="Listen on a loopback socket, not a pseudo-terminal.")
+@options.gui
+def sim(**given: Any) -> None:
+    """Run a virtual robot in real time, and print its serial port."""
+    from foreflex.session.serve import serve
+
+    def ready(port: str) -> None:
+        click.echo(port)
+        click.echo(f"Try `foreflex run avoid --live --port {port}`. Ctrl-C ends it.", err=True)
+
+    with suppress(KeyboardInterrupt):
+        serve(ready=ready, **{name: value for name, value in given.items() if value is not None})
+
+
+@click.command()
+@options.one_port
+@options.no_browser
+def live(port: str | None, browser: bool) -> None:
+    """Watch and tune a robot in the browser. Ctrl-C leaves it as it is."""
+    from foreflex.device.ports import connect
+    from foreflex.live.page import watch_live
+
+    with connect(port) as robot, suppress(KeyboardInterrupt):
+        watch_live(robot, browser=browser, ready=click.echo)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print a shell's completion script.
+
+    It completes commands, options and settings.
+    For bash, put this in ~/.bashrc: eval "$(foreflex completion bash)"
+    """
+    from click.shell_completion import get_completion_class
+
+    script = get_completion_class(shell)
+    assert script
+    click.echo(script(context.find_root().command, {}, "foreflex", "_FOREFLEX_COMPLETE").source())

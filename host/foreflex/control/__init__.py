@@ -1,0 +1,1 @@
+"""Controlling one robot: preparing, starting, watching, saving and replaying a run."""

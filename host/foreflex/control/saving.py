@@ -1,0 +1,84 @@
+"""Keeping what a run learned, in a file or on the robot, at no cost to what is there."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from foreflex.control.robot import Robot
+from foreflex.control.run import ASKED_ENDS
+from foreflex.link.connection import LinkError
+from foreflex.records.result import Result
+from foreflex.records.setup import Setup
+from foreflex.records.weights import Weights
+from foreflex_base.errors import ForeflexError
+from foreflex_base.outputs import beside, tell
+
+LEARNING_OFF = "Learning is off, by --freeze or `foreflex weights freeze`."
+RECOVERY = "`foreflex pull` fetches them"
+
+
+def keep_learning(
+    robot: Robot, setup: Setup, result: Result, place: str | Path, raised: BaseException | None
+) -> str | None:
+    """Save the weights of a run that is over, and say so. Returns where they went, if anywhere.
+
+    A run that failed or learned nothing replaces nothing. One that was interrupted replaces only
+    the weights that it went on from. `raised` is whatever cut it short on this side.
+    """
+    if result.weights is None:
+        tell(f"Nothing was saved to {place}, as the robot's weights could not be fetched.")
+        return None
+    there = weights_at(robot, place)
+    went_on = there is not None and there.data == setup.weights.data
+    excused = raised is None or (isinstance(raised, KeyboardInterrupt) and went_on)
+    cut_short = result.ended not in ASKED_ENDS or not excused
+    if place == "robot":
+        record = robot.call("keep_learning", cut_short=cut_short)["record"]
+        saved = record and ("robot" if record == "weights" else "robot, unfinished")
+    elif there and not _has_learned(robot):
+        saved = None
+    elif there and cut_short:
+        path = Path(place)
+        saved = str(beside(path.with_stem(f"{path.stem}-unfinished"), result.weights.as_file()))
+    else:
+        result.weights.save(place)
+        saved = str(place)
+    for line in _account(setup, result.weights, there, str(place), saved):
+        tell(line)
+    return saved
+
+
+def stored_line(weights: Weights, replaced: Weights | None) -> str:
+    line = f"Stored the weights of {weights.label} on the robot."
+    if replaced and replaced != weights:
+        line += f" They replace those of {replaced.label}; {RECOVERY}."
+    return line
+
+
+def weights_at(robot: Robot, place: str | Path) -> Weights | None:
+    """None also if they cannot be read: whether that stops a save is for the save to say."""
+    with suppress(ForeflexError):
+        return robot.stored_weights() if place == "robot" else Weights.load(place)
+    return None
+
+
+def _has_learned(robot: Robot) -> bool:
+    with suppress(LinkError):
+        return bool(robot.call("weights")["learned"])
+    return True  # a cable pulled just now must not cost the weights
+
+
+def _account(
+    setup: Setup, weights: Weights, there: Weights | None, place: str, saved: str | None
+) -> Iterator[str]:
+    holder = "the robot" if place == "robot" else place
+    if saved == "robot":
+        yield stored_line(weights, there)
+    elif there and saved != place:
+        cause = "was cut short" if saved else "learned nothing"
+        yield f"The run {cause}, so {holder} keeps its weights of {there.label}."
+        if saved:
+            where = f"stored beside them; {RECOVERY}" if place == "robot" else f"in {saved}"
+            yield f"The run's own (crc32 {weights.crc32}) are {where}."
+    if setup.settings["learn.frozen"]:
+        yield LEARNING_OFF

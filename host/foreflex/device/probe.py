@@ -1,0 +1,74 @@
+"""Looking at a robot's raw readings, and pulsing its motors, with nothing learning."""
+
+import numpy as np
+
+from foreflex.control.robot import Robot
+from foreflex.link.connection import LinkError
+from foreflex.records.setup import Setup
+from foreflex.records.telemetry import Columns, decode
+from foreflex_base.arrays import Floats
+from foreflex_base.errors import ForeflexError
+
+RATE_HZ = 50
+SIDES = ("left", "right")
+_MOST_LOOKS = 30
+
+
+class Halted(ForeflexError):
+    """The motor gate cut a pulse short. The text is its reason."""
+
+
+class Probe:
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        self.setup = self._prepare(0, 0)
+
+    def look(self, seconds: float) -> Columns:
+        """What the robot senses from now on, with its motors off."""
+        connection = self.robot.connection
+        self.robot.status()  # its answer comes after any telemetry still under way
+        connection.watch(True)
+        try:
+            while len(connection.telemetry) < seconds * RATE_HZ:
+                connection.pump()
+                if connection.silent:
+                    raise LinkError(f"{connection.name}: the robot fell silent; check the link")
+            seen = decode(connection.telemetry, self.setup)
+        finally:
+            connection.watch(False)
+        if not len(seen["run"]):
+            raise ForeflexError("another program set the robot up anew; close it, and start again")
+        return seen
+
+    def pulse(self, left: float, right: float, seconds: float) -> Columns:
+        """Drive at these duties from rest. A tick lost on the link is filled in."""
+        for _ in range(_MOST_LOOKS):
+            seen = self.look(0.1)
+            if all(np.ptp(counts(seen, side)) <= 1 for side in SIDES):
+                break
+        self.setup = self._prepare(left, right)
+        run = self.robot.start(self.setup, seconds / 60)
+        seen = run.advance(seconds + 1)
+        result = run.close()
+        if result.ended != "finished":
+            raise Halted(result.ended)
+        if result.frames_dropped > run.ticks // 10:
+            raise ForeflexError("the link loses too much to measure the motors; use a cable")
+        seen |= {f"encoder_{side}": counts(seen, side) for side in SIDES}
+        ticks = np.arange(run.ticks)
+        return {name: np.interp(ticks, seen["tick"], column) for name, column in seen.items()}
+
+    def _prepare(self, left: float, right: float) -> Setup:
+        settings = {
+            "manual.duty_left": left,
+            "manual.duty_right": right,
+            "tick.rate_hz": RATE_HZ,
+            "button.starts": False,  # the owner will be asked to press it
+        }
+        return self.robot.prepare("drive", "open-loop", settings=settings)
+
+
+def counts(seen: Columns, side: str) -> Floats:
+    """That encoder's counts since the first tick, without the wrap."""
+    column = np.unwrap(seen[f"encoder_{side}"], period=1 << 16)
+    return column - float(column[0])

@@ -1,0 +1,43 @@
+"""A run as it was set up: all that is needed to repeat it."""
+
+from typing import Annotated, Any
+
+import msgspec
+
+from foreflex.records.weights import Weights
+from foreflex_base.settings import Value
+from foreflex_sim.arenas.arena import Arena
+
+
+class Signal(msgspec.Struct, frozen=True):
+    """The robot sends an integer: the value in `unit`, times `scale`."""
+
+    name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
+    scale: int
+    unit: str
+    help: str
+
+
+class Setup(msgspec.Struct, frozen=True, kw_only=True):
+    run: int
+    task: str
+    rule: str
+    seed: int
+    settings: dict[str, int | Value]
+    signals: list[Signal]
+    weights: Weights
+    robot: dict[str, Any]  # what it says of itself
+    arena: Arena | None = None  # only a simulator in this process knows it
+    profile: dict[str, Any] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Setup of {self.task} by {self.rule}, seed {self.seed}>"
+
+    @property
+    def firmware(self) -> str | None:
+        """The hash of all in the firmware that decides a tick's outputs."""
+        return self.robot.get("firmware")
+
+    @property
+    def rate_hz(self) -> int:
+        return int(self.settings["tick.rate_hz"])

@@ -1,0 +1,92 @@
+"""Scoring a run from its columns: from truth where there is any, else from the sensors."""
+
+import numpy as np
+
+from foreflex.records.result import Health, Result
+from foreflex.records.setup import Setup
+from foreflex.records.telemetry import TRUTH, Columns
+from foreflex.records.weights import Weights
+from foreflex_fw.core.board import RANGE_INVALID
+from foreflex_fw.core.senses import RAW
+from foreflex_fw.core.task import SEARCHING
+from foreflex_sim.scoring import Score
+
+RANGES = [signal.name for signal in RAW if signal.name.startswith("range_")]
+SCORED = {
+    *RANGES,
+    *("tick", "mode", "flat_batteries", "bumper_left", "bumper_right", "on_dock"),
+    *("loop_s", "free_bytes"),
+    *("odometry_x_m", "odometry_y_m", *(signal.name for signal in TRUTH)),
+}
+
+
+class Tally:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        arena = setup.arena
+        corner_m = (-arena.size_m[0] / 2, -arena.size_m[1] / 2) if arena else None
+        self.score = Score(setup.rate_hz, corner_m)
+        self.received = 0
+        self.flat_batteries = 0
+        self.distrusted = dict.fromkeys(RANGES, False)  # only sensors with no valid reading yet
+        self.ticking_s = self.worst_tick_s = 0.0
+        self.least_free_bytes = np.inf
+
+    def add(self, columns: Columns) -> None:
+        ticks = columns["tick"].astype(np.int64)
+        if not len(ticks):
+            return
+        if self.setup.arena:
+            at_m = columns["truth_x_m"], columns["truth_y_m"]
+            touching, on_pad = columns["truth_touching"], columns["truth_on_pad"]
+        else:
+            at_m = columns["odometry_x_m"], columns["odometry_y_m"]
+            touching, on_pad = columns["bumper_left"] + columns["bumper_right"], columns["on_dock"]
+        searching = columns.get("mode", np.zeros(len(ticks))) == SEARCHING
+        self.score.add(ticks, np.column_stack(at_m), touching > 0, searching, on_pad > 0)
+        self.received += len(ticks)
+        for name in list(self.distrusted):
+            if (columns[name] >= 0).any():
+                del self.distrusted[name]
+            else:
+                self.distrusted[name] |= bool((columns[name] == RANGE_INVALID / 1000).any())
+        if "flat_batteries" in columns:
+            self.flat_batteries = int(columns["flat_batteries"][-1])
+        if "board" in self.setup.robot:
+            self.ticking_s += columns["loop_s"].sum()
+            self.worst_tick_s = max(self.worst_tick_s, float(columns["loop_s"].max()))
+            self.least_free_bytes = min(self.least_free_bytes, columns["free_bytes"].min())
+
+    def health(self) -> Health | None:
+        if "board" not in self.setup.robot or not self.received:
+            return None
+        mean_s = round(float(self.ticking_s) / self.received, 6)
+        board = self.setup.robot["board"]
+        return Health(board, mean_s, self.worst_tick_s, int(self.least_free_bytes))
+
+    def result(
+        self, ticks: int, wall_s: float, ended: str, weights: Weights | None, log: str | None
+    ) -> Result:
+        """`ticks` is how many the robot says that it drove."""
+        setup, score = self.setup, self.score
+        ticks = max(ticks, score.ticks)
+        return Result(
+            task=setup.task,
+            rule=setup.rule,
+            seed=setup.seed,
+            robot_s=ticks / setup.rate_hz,
+            wall_s=round(wall_s, 3),
+            bumps_at_s=score.bumps_at_s,
+            contact_s=round(score.contact_s, 3),
+            distance_m=round(score.distance_m, 3),
+            cells_last_2min=score.cells_last_2min,
+            attempts=score.attempts,
+            flat_batteries=self.flat_batteries,
+            frames_dropped=ticks - self.received,
+            weights_crc32=weights.crc32 if weights else None,
+            ended=ended,
+            log=log,
+            weights=weights,
+            health=self.health(),
+            invalid_sensors=tuple(name for name, invalid in self.distrusted.items() if invalid),
+        )

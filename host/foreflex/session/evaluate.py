@@ -1,0 +1,122 @@
+"""Testing frozen weights: searches for the dock, each from a new start."""
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Unpack
+
+from msgspec.structs import replace
+
+from foreflex.control.config import merged_settings
+from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
+from foreflex.control.run import Run
+from foreflex.records.result import Result
+from foreflex.session.run import Where, check_kept, log_path, open_robot
+from foreflex_base.errors import ForeflexError
+from foreflex_base.progress import count_down, progress_bar
+from foreflex_sim.runtimes import compiled
+
+FROM_DOCK_M = 0.6
+MAX_TRIALS = 10_000
+
+
+def evaluate(
+    task: str = "dock",
+    rule: str | Path | None = None,
+    *,
+    weights: StartingWeights = None,
+    trials: int = 50,
+    seed: int = 1,
+    settings: Mapping[str, object] | None = None,
+    config: str | Path | None = None,
+    log: str | Path | bool = False,
+    progress: bool = False,
+    attend: Callable[[Run], None] | None = None,
+    **where: Unpack[Where],
+) -> Result:
+    """Place the robot `trials` times and let it search, with learning off and exploration on.
+
+    The result strings the trials together. With `log`, each trial has its own numbered file.
+    An arena's clock starts from zero in each trial. `attend` may read and steer each trial.
+    """
+    if task.lower() != "dock":
+        raise ForeflexError(f"only dock can be evaluated; for {task}, use `run --freeze`")
+    if not 1 <= trials <= MAX_TRIALS:
+        raise ForeflexError(f"cannot make {trials} trials; give 1 to {MAX_TRIALS}")
+    began_s = time.monotonic()
+    results: list[Result] = []
+    with (
+        open_robot(seed, rule, **where) as robot,
+        progress_bar("trials", trials, "", progress) as show,
+    ):
+        check_kept(robot, weights)
+        settings = {**merged_settings(robot, config, settings), "dock.once": True}
+        if robot.simulator and robot.identity["runtime"] == "cpython" and trials >= 20:
+            compiled.compile_kernels()
+        for trial in range(trials):
+            setup = robot.prepare(
+                task,
+                rule,
+                seed=(seed * MAX_TRIALS + trial) % MAX_SEED,
+                settings=settings,
+                weights=weights,
+                freeze=True,
+            )
+            if trial == 0:
+                rule, weights, base = rule or setup.rule, "kept", log_path(log, setup)
+                paths = [  # all checked now, and not after many a trial
+                    base and log_path(base.with_stem(f"{base.stem}-{number + 1:03}"), setup)
+                    for number in range(trials)
+                ]
+            _place(robot, trial, trials)
+            minutes = (float(setup.settings["dock.give_up_s"]) + 1) / 60
+            running = robot.start(setup, minutes, log=paths[trial])
+            if attend:
+                attend(running)
+            results.append(running.wait())
+            show(trial + 1)
+            if results[-1].ended != "finished":
+                break
+    return replace(_strung(results), seed=seed, wall_s=round(time.monotonic() - began_s, 3))
+
+
+def _place(robot: Robot, trial: int, trials: int) -> None:
+    if robot.simulator:
+        body = robot.simulator.body
+        body.rewind()
+        body.place(body.starts.draw(body.start_rng, FROM_DOCK_M))
+        return
+    print(
+        f"Trial {trial + 1} of {trials}: put the robot at least {FROM_DOCK_M} m from the dock, "
+        "at any heading, then press Enter.",
+        file=sys.stderr,
+    )
+    if not sys.stdin.readline():
+        raise ForeflexError("nobody confirmed the placement; run evaluate in a terminal")
+    count_down()
+
+
+def _strung(results: list[Result]) -> Result:
+    """The trials end to end, on one clock."""
+    clock_s, bumps_at_s, attempts = 0.0, [], []
+    for result in results:
+        bumps_at_s += [round(clock_s + at_s, 3) for at_s in result.bumps_at_s]
+        attempts += [replace(a, start_s=round(clock_s + a.start_s, 3)) for a in result.attempts]
+        clock_s += result.robot_s
+    return replace(
+        results[-1],
+        robot_s=round(clock_s, 3),
+        bumps_at_s=bumps_at_s,
+        contact_s=round(sum(result.contact_s for result in results), 3),
+        distance_m=round(sum(result.distance_m for result in results), 3),
+        cells_last_2min=None,
+        attempts=attempts,
+        frames_dropped=sum(result.frames_dropped for result in results),
+        log=results[0].log,
+        invalid_sensors=tuple(
+            name
+            for name in results[0].invalid_sensors
+            if all(name in result.invalid_sensors for result in results)
+        ),
+    )

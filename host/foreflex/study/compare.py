@@ -1,0 +1,105 @@
+"""`compare`: rules x arenas x swept settings, each on the same seeds."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import product
+from pathlib import Path
+
+from foreflex.control.settings_read import unread
+from foreflex.logs.writer import FOLDER
+from foreflex.study.comparison import Comparison, Condition
+from foreflex.study.design import Design, Names, rehearse, seed_range
+from foreflex.study.folder import Folder
+from foreflex.study.jobs import Job, check_size, clean, digest, distinct
+from foreflex.study.measures import measures
+from foreflex.study.pool import Pool, workers
+from foreflex.study.publishing import publish
+from foreflex_base.errors import ForeflexError
+from foreflex_base.progress import progress_bar
+from foreflex_base.settings import Value
+from foreflex_sim.profile import Profile
+
+MINUTES = {"avoid": 5, "dock": 10, "forage": 20}
+MAX_CONDITIONS = 500
+
+
+def compare(
+    task: str,
+    rules: Names | None = None,
+    *,
+    arenas: Names | None = None,
+    sweep: Mapping[str, Iterable[object]] | None = None,
+    seeds: int = 20,
+    first_seed: int = 1,
+    minutes: float | None = None,
+    trials: int = 0,
+    robot: str | Path | Profile | None = None,
+    settings: Mapping[str, object] | None = None,
+    config: str | Path | None = None,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Run every combination from zero weights, and write tables and figures into the folder `out`.
+
+    By default all the task's rules take part, baselines first. `sweep` gives the values of each
+    swept setting. With `trials`, each life ends with `evaluate`. Runs in `out` are reused.
+    """
+    design = Design(task, rules, robot, arenas, config, settings)
+    minutes = float(MINUTES[design.task] if minutes is None else minutes)
+    numbers = seed_range(first_seed, seeds)
+    conditions = _conditions(design, sweep or {})
+    check_size(len(conditions) * seeds)
+    work = [
+        design.job(condition.rule, condition.arena, seed, minutes, dict(condition.swept), trials)
+        for condition, seed in product(conditions, numbers)
+    ]
+    rehearse(work[::seeds])
+    _check_swept(design.task, conditions, work[::seeds])
+    name = f"compare-{design.task}-{digest([job.key for job in work])[:8]}"
+    with (
+        workers(jobs, cluster) as spread,
+        progress_bar(f"compare {design.task}", len(work), "runs", progress) as show,
+    ):
+        folder = Folder(Path(out) if out else FOLDER / name)
+        pool = Pool(folder, spread, minutes * len(work), show)
+        outcomes = pool.outcomes(work)
+    comparison = Comparison(
+        design.task,
+        minutes,
+        numbers,
+        {c: outcomes[n * seeds : (n + 1) * seeds] for n, c in enumerate(conditions)},
+        measures(design.task, trials > 0),
+        folder.path,
+        pool.ran,
+    )
+    publish(comparison, design, folder)
+    return comparison
+
+
+def _conditions(design: Design, sweep: Mapping[str, Iterable[object]]) -> list[Condition]:
+    axes: list[list[tuple[str, Value]]] = [
+        distinct(
+            f"value of {name}",
+            (clean({name: value}, design.parameters).popitem() for value in values),
+        )
+        for name, values in sweep.items()
+    ]
+    count = len(design.rules) * len(design.arenas) * math.prod(map(len, axes))
+    if count > MAX_CONDITIONS:
+        raise ForeflexError(f"that makes {count} conditions; ask for at most {MAX_CONDITIONS}")
+    return [
+        Condition(rule, arena, swept)
+        for arena, rule, swept in product(design.arenas, design.rules, product(*axes))
+    ]
+
+
+def _check_swept(task: str, conditions: list[Condition], jobs: list[Job]) -> None:
+    """A sweep that nothing reads would pass for a finding that the setting does not matter."""
+    idle = {name for name, _ in conditions[0].swept}
+    for condition, job in zip(conditions, jobs, strict=True):
+        if idle:
+            idle &= unread(task, condition.rule, job.settings)
+    if idle:
+        raise ForeflexError(f"none of these rules uses {min(idle)} in {task}; check --rule")

@@ -1,0 +1,152 @@
+"""An arena, as its file describes it."""
+
+import cmath
+import math
+from functools import reduce
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from foreflex_base.files import Section
+
+PAD_RADIUS_M = 0.12
+MAX_OBSTACLES = 2000
+MAX_CHANGES = 100
+
+Floats = NDArray[np.float64]
+Coordinate = Annotated[float, Meta(ge=-10, le=10)]
+Point = tuple[Coordinate, Coordinate]
+Length = Annotated[float, Meta(ge=0.002, le=20)]
+Side = Annotated[float, Meta(ge=0.3, le=20)]
+
+
+class Box(Section, frozen=True):
+    at_m: Point
+    size_m: tuple[Length, Length]
+    angle_deg: Annotated[float, Meta(ge=-360, le=360)] = 0
+
+    @property
+    def reach_m(self) -> float:
+        return math.hypot(*self.size_m) / 2
+
+    def distance_m(self, x_m: Floats | float, y_m: Floats | float) -> Floats:
+        """From each point to the box; 0 inside it."""
+        cos, sin = math.cos(math.radians(self.angle_deg)), math.sin(math.radians(self.angle_deg))
+        dx, dy = x_m - self.at_m[0], y_m - self.at_m[1]
+        along = np.maximum(np.abs(dx * cos + dy * sin) - self.size_m[0] / 2, 0)
+        across = np.maximum(np.abs(dy * cos - dx * sin) - self.size_m[1] / 2, 0)
+        return np.asarray(np.hypot(along, across))
+
+    def outline_m(self) -> list[Point]:
+        turn = cmath.rect(1, math.radians(self.angle_deg))
+        half = complex(*self.size_m) / 2
+        corners = half, -half.conjugate(), -half, half.conjugate()
+        return [_point(complex(*self.at_m) + turn * corner) for corner in corners]
+
+
+class Cylinder(Section, frozen=True):
+    at_m: Point
+    radius_m: Length
+
+    @property
+    def reach_m(self) -> float:
+        return self.radius_m
+
+    def distance_m(self, x_m: Floats | float, y_m: Floats | float) -> Floats:
+        """From each point to the cylinder; 0 inside it."""
+        from_axis = np.hypot(x_m - self.at_m[0], y_m - self.at_m[1])
+        return np.asarray(np.maximum(from_axis - self.radius_m, 0))
+
+    def outline_m(self) -> list[Point]:
+        """A polygon within 0.5% of the radius."""
+        spokes = (cmath.rect(self.radius_m, math.tau * side / 32) for side in range(32))
+        return [_point(complex(*self.at_m) + spoke) for spoke in spokes]
+
+
+def _point(at_m: complex) -> Point:
+    return at_m.real, at_m.imag
+
+
+class Dock(Section, frozen=True):
+    at_m: Point
+
+
+Boxes = Annotated[tuple[Box, ...], Meta(max_length=MAX_OBSTACLES)]
+Cylinders = Annotated[tuple[Cylinder, ...], Meta(max_length=MAX_OBSTACLES)]
+Strength = Annotated[float, Meta(ge=0, le=2)]
+RangeSensor = Literal["range_left", "range_centre", "range_right"]
+Sensor = Literal[RangeSensor, "beacon_left", "beacon_right", "bumper_left", "bumper_right"]
+
+
+class Change(Section, frozen=True):
+    """What becomes different at a set time, and stays so."""
+
+    at_s: Annotated[float, Meta(ge=0, le=1e6)]
+    dock_at_m: Point | None = None
+    box: Boxes | None = None  # these take the place of all earlier boxes
+    cylinder: Cylinders | None = None
+    motor_left: Strength | None = None  # its speed, as a share of a sound one's
+    motor_right: Strength | None = None
+    swap_receivers: bool = False
+    blind: Sensor | None = None  # it answers, but senses nothing
+    silent: RangeSensor | None = None  # it stops answering, so the robot stops
+
+
+class Arena(Section, frozen=True):
+    """Walls run all round, and the origin is the centre."""
+
+    size_m: tuple[Side, Side]
+    dock: Dock | None = None
+    box: Boxes = ()
+    cylinder: Cylinders = ()
+    change: Annotated[tuple[Change, ...], Meta(max_length=MAX_CHANGES)] = ()
+
+    def __post_init__(self) -> None:
+        if self.dock and not self._holds(self.dock.at_m, 0):
+            raise ValueError("dock at_m is outside the walls; the origin is the arena's centre")
+        kinds: dict[str, tuple[Box | Cylinder, ...]] = {"box": self.box, "cylinder": self.cylinder}
+        for kind, obstacles in kinds.items():
+            for number, obstacle in enumerate(obstacles, 1):
+                if not self._holds(obstacle.at_m, obstacle.reach_m):
+                    raise ValueError(
+                        f"{kind} #{number} is outside the walls; the origin is the arena's centre"
+                    )
+                if self.dock and obstacle.distance_m(*self.dock.at_m) == 0:
+                    raise ValueError(f"the dock is inside {kind} #{number}; move one of them")
+        layout = self
+        for change in self.changes:
+            try:
+                layout = layout.after(change)
+            except ValueError as error:
+                raise ValueError(f"after the change at {change.at_s:g} s, {error}") from None
+
+    @property
+    def changes(self) -> list[Change]:
+        return sorted(self.change, key=lambda change: change.at_s)
+
+    def after(self, change: Change) -> "Arena":
+        """The layout that a change leaves."""
+        return Arena(
+            self.size_m,
+            Dock(change.dock_at_m) if change.dock_at_m else self.dock,
+            self.box if change.box is None else change.box,
+            self.cylinder if change.cylinder is None else change.cylinder,
+        )
+
+    def at(self, time_s: float) -> "Arena":
+        return reduce(Arena.after, [c for c in self.changes if c.at_s <= time_s], self)
+
+    def as_left_at(self, time_s: float) -> "Arena":
+        """The world that a run of this length ends in: from the start, and for good."""
+        past = [replace(change, at_s=0) for change in self.changes if change.at_s < time_s]
+        return replace(self, change=tuple(past))
+
+    @property
+    def obstacles(self) -> tuple[Box | Cylinder, ...]:
+        return (*self.box, *self.cylinder)
+
+    def _holds(self, at_m: Point, slack_m: float) -> bool:
+        return all(abs(at) < side / 2 + slack_m for at, side in zip(at_m, self.size_m, strict=True))

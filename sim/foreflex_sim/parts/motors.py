@@ -1,0 +1,65 @@
+"""Two brushed gearmotors with encoders, on one battery."""
+
+import math
+
+from foreflex_sim.profile import Profile
+from foreflex_sim.world.world import World
+
+ELECTRONICS_A = 0.1
+
+
+class Motors:
+    """Torque falls in a line from stall to free speed. The pack sags, but does not run down."""
+
+    def __init__(self, world: World, profile: Profile, gains: list[float]) -> None:
+        motor = profile.motor
+        self.world = world
+        self.gains = gains  # each motor's speed, as a share of its maker's figure
+        self.rad_s_per_v = motor.rad_s_per_v
+        self.dead_bands_v = motor.dead_bands_v
+        self.lag_s = motor.lag_s
+        self.nm_per_rad_s = motor.nm_per_rad_s
+        self.amps_per_rad_s = motor.stall_current_a * motor.nm_per_rad_s / motor.stall_torque_nm
+        self.friction_nm = motor.dead_band_v * motor.rad_s_per_v * motor.nm_per_rad_s
+        self.counts_per_rad = motor.counts_per_turn / math.tau
+        self.open_circuit_v = self.battery_v = profile.battery.nominal_v
+        self.resistance_ohm = profile.battery.resistance_ohm
+        self.states = world.wheel_states()
+        self.speeds_rad_s = [0.0, 0.0]
+        self.torques_nm = [0.0, 0.0]
+
+    def set_step(self, step_s: float) -> None:
+        self.step_s = step_s
+        self.world.set_step(step_s)
+        # Torque is held over a step, so take its mean over the step's exponential approach.
+        self.stiffness = self.nm_per_rad_s * -math.expm1(-step_s / self.lag_s) * self.lag_s / step_s
+
+    def step(self, duties: tuple[float, float]) -> None:
+        """One physics step at these duties, each from -1 to 1."""
+        amps = ELECTRONICS_A
+        for side in 0, 1:
+            duty = duties[side]
+            volts = abs(duty) * self.battery_v - self.dead_bands_v[side]
+            if volts > 0:
+                free_rad_s = math.copysign(volts, duty) * self.rad_s_per_v * self.gains[side]
+                short_rad_s = free_rad_s - self.states[side][1]
+                self.torques_nm[side] = self.stiffness * abs(short_rad_s)
+                amps += duty * short_rad_s * self.amps_per_rad_s
+            else:
+                free_rad_s = 0.0
+                braking_nm = self.stiffness * abs(self.states[side][1])
+                self.torques_nm[side] = braking_nm + self.friction_nm
+            self.speeds_rad_s[side] = free_rad_s
+        # Half a step towards the sagged voltage: the two depend on each other.
+        self.battery_v += (self.open_circuit_v - self.resistance_ohm * amps - self.battery_v) / 2
+        rotors = self.world.rotors
+        if rotors.heavy:
+            rotors.drive(self.speeds_rad_s, self.torques_nm, self.step_s)
+        self.world.step(self.speeds_rad_s, self.torques_nm)
+        self.states = self.world.wheel_states()
+        if rotors.heavy:
+            rotors.feel(self.states, self.step_s)
+
+    def counts(self) -> tuple[int, int]:
+        left, right = self.states
+        return math.floor(left[0] * self.counts_per_rad), math.floor(right[0] * self.counts_per_rad)

@@ -1,0 +1,1 @@
+"""Where the firmware runs while the simulator steps it."""

@@ -1,0 +1,1 @@
+"""A simulated robot on a serial port, in real time."""

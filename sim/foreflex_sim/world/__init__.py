@@ -1,0 +1,1 @@
+"""The PyBullet world: floor, obstacles and the robot's chassis."""
