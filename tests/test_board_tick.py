@@ -1,11 +1,13 @@
 """The tick with real drivers: no garbage, only small integers, on time, and over either link."""
 
 import ast
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from foreflex_base.errors import ForeflexError
+from foreflex_build.rule_files import rule_files
 from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
@@ -193,6 +195,28 @@ def test_the_firmware_runs_forage_in_a_picos_heap(tmp_path):
             assert (status["state"], status["fault"]) == ("running", None)
             robot.stop()
             rig.advance(0.5)
+
+
+def test_a_float_rule_keeps_out_of_the_xrps_psram_and_status_does_not_walk_it(tmp_path):
+    show_use = b"""
+import gc
+from foreflex_fw.boards.realtime import Robot
+tick = Robot.tick
+def tick_and_show(robot):
+    robot.brain.health[2] = gc.mem_alloc() if robot.gate.ticks < 400 else 7
+    tick(robot)
+Robot.tick = tick_and_show
+"""
+    rule = Path(__file__).parents[1] / "examples/leaky_ico.py"
+    main = show_use + robot_image(load_profile("xrp"))["main.py"]
+    files = rule_files(rule) | {"main.py": main}
+    with flashed("xrp", tmp_path, changed=files, heap_bytes=8_000_000) as rig:
+        robot = connected(rig)
+        used = robot.start(robot.prepare("avoid", rule), 1).advance(9)["free_bytes"][:400]
+        assert robot.status()["free_bytes"] == 7
+        robot.stop()
+    assert used[2] - used[1] > 2000  # a tick, so 400 would come to far more than this:
+    assert used.max() - used.min() < 300_000
 
 
 def test_a_robot_without_dock_parts_avoids_but_refuses_to_dock(tmp_path):

@@ -19,7 +19,7 @@ class Instance:
         for attribute, value in list(facts.items()) + [(name, 0) for name, _ in file.signals]:
             setattr(user, attribute, value)
         self.shown = context.signals.claim(*[signal for _, signal in file.signals])
-        context.on_settings(self.configure)
+        context.when_built(context.on_settings, self.configure)
         context.when_built(self.guard.set_up, user.setup)
 
     def configure(self, settings: Settings) -> None:
