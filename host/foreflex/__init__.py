@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from foreflex.device.calibration import matched_profile as matched_profile
     from foreflex.device.detached import detach as detach
     from foreflex.device.detached import stop as stop
+    from foreflex.device.devices import connect as connect
     from foreflex.device.devices import devices as devices
     from foreflex.device.flash import flash as flash
     from foreflex.device.journals import pull as pull
-    from foreflex.device.ports import connect as connect
     from foreflex.device.selftest import selftest as selftest
     from foreflex.labs.run import lab as lab
     from foreflex.live.page import watch_live as watch_live
@@ -50,7 +50,7 @@ _HOMES = {
     "RunFailed": "foreflex.control.run",
     "Weights": "foreflex.records.weights",
     "compare": "foreflex.study.compare",
-    "connect": "foreflex.device.ports",
+    "connect": "foreflex.device.devices",
     "detach": "foreflex.device.detached",
     "devices": "foreflex.device.devices",
     "evaluate": "foreflex.session.evaluate",

@@ -84,8 +84,8 @@ def flash(
 @options.as_json
 def selftest(port: str | None, yes: bool, as_json: bool) -> None:
     """Check each part, and measure the motors. Any fault is named, with its cure."""
+    from foreflex.device.devices import connect
     from foreflex.device.owner import AtKeyboard, Owner
-    from foreflex.device.ports import connect
     from foreflex.device.selftest import selftest
 
     owner = Owner(wheels_may_turn=True) if yes else AtKeyboard()
@@ -108,7 +108,7 @@ def selftest(port: str | None, yes: bool, as_json: bool) -> None:
 def profile(log: str | None, port: str | None, out: Path) -> None:
     """Write a robot's profile, with its measured motors. With LOG, that of the log's robot."""
     from foreflex.device.calibration import matched_profile, write_profile
-    from foreflex.device.ports import connect
+    from foreflex.device.devices import connect
 
     if log and port:
         raise ForeflexError("the profile comes from a log or from a robot; give LOG or --port")

@@ -36,7 +36,7 @@ def sim(**given: Any) -> None:
 @options.no_browser
 def live(port: str | None, browser: bool) -> None:
     """Watch and tune a robot in the browser. Ctrl-C leaves it as it is."""
-    from foreflex.device.ports import connect
+    from foreflex.device.devices import connect
     from foreflex.live.page import watch_live
 
     with connect(port) as robot, suppress(KeyboardInterrupt):

@@ -63,18 +63,14 @@ def set_(
     assignments: list[str], port: str | None, config: str | None, save: str | None, as_json: bool
 ) -> None:
     """Change a robot's settings, all between the same two ticks."""
-    from foreflex.control.config import (
-        check_config,
-        merged_settings,
-        parse_assignments,
-        save_settings,
-    )
+    from foreflex.control.config import check_config, parse_assignments
+    from foreflex.control.saving import save_settings
 
     if not (assignments or config or save):
         raise click.UsageError("Nothing to set; give NAME=VALUE, --config or --save.")
     typed = parse_assignments(assignments)
     with _connect(port) as robot:
-        given = merged_settings(robot, config, typed)
+        given = robot.merged_settings(config, typed)
         if save and save != "robot":
             check_config(Path(save), robot.parameters)
         if save == "robot":
@@ -159,7 +155,7 @@ def weights(action: str, file: str | None, port: str | None, save: str | None) -
 
 
 def _connect(port: str | None) -> "Robot":
-    from foreflex.device.ports import connect
+    from foreflex.device.devices import connect
 
     return connect(port)
 

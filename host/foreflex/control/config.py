@@ -2,15 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foreflex_base.errors import ForeflexError
 from foreflex_base.files import flattened, read_text, read_toml
 from foreflex_base.outputs import check_target, replacing
 from foreflex_base.settings import Parameter, to_robot
-
-if TYPE_CHECKING:
-    from foreflex.control.robot import Robot
 
 
 def read_config(path: str | Path) -> dict[str, Any]:
@@ -21,16 +18,6 @@ def read_config(path: str | Path) -> dict[str, Any]:
             raise ForeflexError(f"{path}: {name} is set twice; remove one")
         settings[name] = value
     return settings
-
-
-def merged_settings(
-    robot: "Robot", config: str | Path | None, settings: Mapping[str, object] | None
-) -> dict[str, object]:
-    """The file's settings, overruled by the others."""
-    from_file = read_config(config) if config else {}
-    if from_file:
-        to_robot(from_file, robot.parameters, config)
-    return from_file | {name.strip().lower(): value for name, value in (settings or {}).items()}
 
 
 def check_config(path: Path, parameters: Mapping[str, Parameter]) -> None:
@@ -66,28 +53,6 @@ def write_config(
     document.update(left)
     with replacing(path) as scratch:
         scratch.write_text(tomlkit.dumps(document), encoding="utf-8")
-
-
-def save_settings(robot: "Robot", place: str, names: Collection[str]) -> dict[str, tuple[Any, Any]]:
-    """Save the present values of `names`, to a file or to "robot". With no names, save all that
-    are off their defaults but a freeze, and drop saved ones that are back at their defaults.
-
-    Returns what each of these was saved as before and is now, with None for not saved.
-    """
-    now, known = robot.settings(), robot.parameters
-    if place == "robot":
-        before: Mapping[str, Any] = robot.stored_settings()
-    else:
-        before = read_config(place) if Path(place).exists() else {}
-    at_default = [name for name in now if now[name] == known[name].default]
-    forget = [] if names else [name for name in at_default if name in before]
-    names = names or [name for name in now if name not in (*at_default, "learn.frozen")]
-    kept = {name: now[name] for name in names}
-    if place == "robot":
-        robot.call("set", values=to_robot(kept, known), save=True, forget=forget)
-    else:
-        write_config(place, kept, forget)
-    return {name: (before.get(name), kept.get(name)) for name in sorted([*kept, *forget])}
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:

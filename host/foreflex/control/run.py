@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from foreflex.control.client import Client
 from foreflex.link.connection import LinkError
 from foreflex.logs.writer import LogWriter
 from foreflex.records.places import Places
@@ -22,9 +23,6 @@ from foreflex_base.interrupts import deferred_interrupt
 from foreflex_fw.core.gate import IDLE, RUNNING
 from foreflex_sim.body import MISHAPS
 from foreflex_sim.runtimes import compiled
-
-if TYPE_CHECKING:
-    from foreflex.control.robot import Robot
 
 MAX_MINUTES = 7 * 24 * 60
 BATCH_WALL_S = 0.3  # with the log's FLUSH_S, what a killed host can lose
@@ -70,7 +68,7 @@ class Run:
 
     def __init__(
         self,
-        robot: "Robot",
+        robot: Client,
         setup: Setup,
         minutes: float,
         log: str | Path | None,

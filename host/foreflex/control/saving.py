@@ -1,10 +1,12 @@
-"""Keeping what a run learned, in a file or on the robot, at no cost to what is there."""
+"""Keeping weights and settings, in a file or on the robot, at no cost to what is there."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from foreflex.control.robot import Robot
+from foreflex.control.client import Client
+from foreflex.control.config import read_config, write_config
 from foreflex.control.run import ASKED_ENDS
 from foreflex.link.connection import LinkError
 from foreflex.records.result import Result
@@ -12,13 +14,14 @@ from foreflex.records.setup import Setup
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
 from foreflex_base.outputs import beside, tell
+from foreflex_base.settings import to_robot
 
 LEARNING_OFF = "Learning is off, by --freeze or `foreflex weights freeze`."
 RECOVERY = "`foreflex pull` fetches them"
 
 
 def keep_learning(
-    robot: Robot, setup: Setup, result: Result, place: str | Path, raised: BaseException | None
+    robot: Client, setup: Setup, result: Result, place: str | Path, raised: BaseException | None
 ) -> str | None:
     """Save the weights of a run that is over, and say so. Returns where they went, if anywhere.
 
@@ -48,6 +51,28 @@ def keep_learning(
     return saved
 
 
+def save_settings(robot: Client, place: str, names: Collection[str]) -> dict[str, tuple[Any, Any]]:
+    """Save the present values of `names`, to a file or to "robot". With no names, save all that
+    are off their defaults but a freeze, and drop saved ones that are back at their defaults.
+
+    Returns what each of these was saved as before and is now, with None for not saved.
+    """
+    now, known = robot.settings(), robot.parameters
+    if place == "robot":
+        before: Mapping[str, Any] = robot.stored_settings()
+    else:
+        before = read_config(place) if Path(place).exists() else {}
+    at_default = [name for name in now if now[name] == known[name].default]
+    forget = [] if names else [name for name in at_default if name in before]
+    names = names or [name for name in now if name not in (*at_default, "learn.frozen")]
+    kept = {name: now[name] for name in names}
+    if place == "robot":
+        robot.call("set", values=to_robot(kept, known), save=True, forget=forget)
+    else:
+        write_config(place, kept, forget)
+    return {name: (before.get(name), kept.get(name)) for name in sorted([*kept, *forget])}
+
+
 def stored_line(weights: Weights, replaced: Weights | None) -> str:
     line = f"Stored the weights of {weights.label} on the robot."
     if replaced and replaced != weights:
@@ -55,14 +80,14 @@ def stored_line(weights: Weights, replaced: Weights | None) -> str:
     return line
 
 
-def weights_at(robot: Robot, place: str | Path) -> Weights | None:
+def weights_at(robot: Client, place: str | Path) -> Weights | None:
     """None also if they cannot be read: whether that stops a save is for the save to say."""
     with suppress(ForeflexError):
         return robot.stored_weights() if place == "robot" else Weights.load(place)
     return None
 
 
-def _has_learned(robot: Robot) -> bool:
+def _has_learned(robot: Client) -> bool:
     with suppress(LinkError):
         return bool(robot.call("weights")["learned"])
     return True  # a cable pulled just now must not cost the weights

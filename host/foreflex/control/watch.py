@@ -1,24 +1,19 @@
 """Following a robot that runs, or stands, on its own."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from foreflex.control.client import Client
 from foreflex.link.connection import LinkError
 from foreflex.link.frames import sequence_of
 from foreflex.records.telemetry import Columns, decode
-from foreflex_base.errors import ForeflexError
 from foreflex_fw.link.frames import SEQUENCE_MASK
-
-if TYPE_CHECKING:
-    from foreflex.control.robot import Robot
 
 
 class Watch:
     """Starting, pausing and ending it change nothing on the robot. `setup` follows each new run."""
 
-    def __init__(self, robot: "Robot") -> None:
-        if robot.simulator or (robot.run and robot.run.result is None):
-            raise ForeflexError("this robot's ticks come from its run; use `Run.stream`")
+    def __init__(self, robot: Client) -> None:
         self.robot = robot
         self.setup = robot.describe()
         self.frames_dropped = 0

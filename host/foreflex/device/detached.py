@@ -11,8 +11,8 @@ import msgspec
 from foreflex.control.robot import Preparation
 from foreflex.control.run import ticks_in
 from foreflex.control.saving import LEARNING_OFF
-from foreflex.device.devices import locate
-from foreflex.device.ports import PortBusy, connect, connect_at, open_serial
+from foreflex.device.devices import connect, locate
+from foreflex.device.ports import PortBusy, connect_at, open_serial
 from foreflex.link.frames import encode
 from foreflex_base.errors import ForeflexError
 from foreflex_base.outputs import as_place, tell

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 from serial.tools.list_ports import comports
 
-from foreflex.device.ports import DockFound, connect, connect_at, is_address
+from foreflex.control.robot import Robot
+from foreflex.device.ports import DockFound, connect_at, is_address
 from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
 
@@ -62,6 +63,14 @@ def _ask(port: str, serial: str | None) -> Device:
         return Device(port, serial, "shining", robot="dock", answers=True)
     except LinkError as error:
         return Device(port, serial, str(error).removeprefix(f"{port}: "))
+
+
+def connect(port: str | None = None) -> Robot:
+    """The robot with this port, name or serial number, or else the only one attached.
+
+    Connecting moves nothing, and disturbs no run.
+    """
+    return connect_at(locate(port))
 
 
 def locate(wanted: str | None) -> str:

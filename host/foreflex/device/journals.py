@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from foreflex.control.robot import Robot
-from foreflex.device.ports import connect
+from foreflex.device.devices import connect
 from foreflex.records.result import only_invalid
 from foreflex.records.tally import RANGES
 from foreflex.records.weights import Weights, check_save

@@ -1,4 +1,4 @@
-"""Reaching a robot on a serial port, at a pyserial URL, or by its name or serial number."""
+"""Reaching a robot on a serial port, or at a pyserial URL."""
 
 import errno
 import re
@@ -169,13 +169,3 @@ def connect_at(port: str, patience_s: float = GREETING_S) -> Robot:
         stream.close()
         raise
     return Robot(stream, port)
-
-
-def connect(port: str | None = None) -> Robot:
-    """The robot with this port, name or serial number, or else the only one attached.
-
-    Connecting moves nothing, and disturbs no run.
-    """
-    from foreflex.device.devices import locate
-
-    return connect_at(locate(port))

@@ -9,7 +9,6 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from foreflex.control.config import merged_settings
 from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
 from foreflex.control.run import CURES, MAX_MINUTES, RunFailed
 from foreflex.gym.steering import ACTIONS, NEUTRAL, Observation, Steering, observed
@@ -61,7 +60,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         self._earlier_s = 0.0
         self.robot: Robot = open_robot(0, **where)
         try:
-            self.settings = merged_settings(self.robot, config, settings) | {ACTION.name: NEUTRAL}
+            self.settings = self.robot.merged_settings(config, settings) | {ACTION.name: NEUTRAL}
             setup = self._prepare(weights)
             log_path(log, setup)
             self.observation_names = [signal.name for signal in observed(setup, signals)]

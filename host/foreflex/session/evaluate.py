@@ -8,7 +8,6 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from foreflex.control.config import merged_settings
 from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
 from foreflex.control.run import Run
 from foreflex.records.result import Result
@@ -51,7 +50,7 @@ def evaluate(
         progress_bar("trials", trials, "", progress) as show,
     ):
         check_kept(robot, weights)
-        settings = {**merged_settings(robot, config, settings), "dock.once": True}
+        settings = {**robot.merged_settings(config, settings), "dock.once": True}
         if robot.simulator and robot.identity["runtime"] == "cpython" and trials >= 20:
             compiled.compile_kernels()
         for trial in range(trials):

@@ -14,7 +14,7 @@ from foreflex.control.run import Interrupted, Run, RunFailed, ticks_in
 from foreflex.control.saving import keep_learning
 from foreflex.control.settings_read import unread
 from foreflex.control.simulation import simulate
-from foreflex.device.ports import connect
+from foreflex.device.devices import connect
 from foreflex.logs.writer import new_log_path
 from foreflex.records.result import Result
 from foreflex.records.setup import Setup
