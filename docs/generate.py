@@ -3,6 +3,7 @@
 import inspect
 import tempfile
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from foreflex_base.settings import built_in, from_robot
 from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_fw.commands import Commands
 from foreflex_fw.core.declarations import Signal
+from foreflex_fw.core.wiring import WIRING
 from foreflex_sim.profile import load_profile, profile_defaults
 
 FOLDER = Path(__file__).with_name("reference")
@@ -65,8 +67,8 @@ def signals() -> Iterable[str]:
     with tempfile.TemporaryDirectory() as folder:
         robot = Lockstep({}, folder, {}).robot
         for task, entry in built_in_tasks().items():
-            for rule in entry.rules:
-                robot.prepare(task, rule, 0, {}, None)
+            for wiring, rule in product(WIRING.span, entry.rules):
+                robot.prepare(task, rule, 0, {WIRING.name: wiring}, None)
                 for signal in robot.brain.context.signals.declared:
                     found.setdefault(signal.name, (signal, []))[1].append(task)
     yield table(

@@ -11,6 +11,7 @@ from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import ParamRow, Refusal, Settings
 from foreflex_fw.core.flash_table import FlashTable
 from foreflex_fw.core.gate import BUTTON, FAULT, FINISHED, IDLE, REASONS, STOPPED, Gate
+from foreflex_fw.core.wiring import wiring_of
 from foreflex_fw.link.link import NO_TIME, WHOLE_GAP, Link
 from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
 from foreflex_fw.storage.saved import Saved, weights_crc32
@@ -137,6 +138,7 @@ class Robot:
         self.require_idle("set up a run")
         self.save_what_is_due()
         self.check(values)
+        values = (wiring_of(weights[0]) if weights else {}) | values
         context = Context(self.settings.values | values, seed)
         brain = Brain(self.runs + 1, task, rule, context, self.catalog)
         self.check_needs(task, brain.needs)

@@ -7,6 +7,8 @@ from functools import cache
 from typing import Any
 
 from foreflex_build.linker.modules import PACKAGE, source_path
+from foreflex_fw.core.catalog import wired
+from foreflex_fw.core.declarations import Settings
 
 
 def shared_by_tasks(rows: list[dict[str, Any]]) -> list[str]:
@@ -15,7 +17,8 @@ def shared_by_tasks(rows: list[dict[str, Any]]) -> list[str]:
     uses: Counter[str] = Counter()
     for row in rows:
         if rule := rules.get(row.get("default_rule")):
-            classes = row["class"], row["loops"][rule["family"]], rule["class"]
+            loops = [row["loops"].get(key) for key in (rule["family"], "underneath")]
+            classes = row["class"], rule["class"], *(wired(x, Settings({})) for x in loops if x)
             uses.update(sorted(_closure(name.rpartition(".")[0] for name in classes)))
     return [name for name, count in uses.items() if count > 1]
 

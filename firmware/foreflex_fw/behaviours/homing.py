@@ -8,7 +8,6 @@
 Underneath, roaming adds its wander, learned avoidance and the bump reflex.
 """
 
-from foreflex_fw.behaviours.avoidance import CorrelationAvoider
 from foreflex_fw.behaviours.chores import Chores
 from foreflex_fw.behaviours.roaming import Roaming
 from foreflex_fw.core.context import Context
@@ -37,7 +36,7 @@ class Homing(Task):
         super().__init__(context, senses, wheels, make_loop)
         self.mode = context.signals.claim(MODE)
         self.beacon, self.on_dock, self.held_mm = senses.beacon, senses.on_dock, senses.held_mm
-        avoider = CorrelationAvoider(context, "ico", Ico)
+        avoider = context.underneath(context, "ico", Ico)
         self.roaming = Roaming(context, senses, wheels, avoider)
         self.seeker: Seeker = make_loop()
         self.map: Places = getattr(self.seeker, "guide", Places)(context, senses)

@@ -20,10 +20,14 @@ if TYPE_CHECKING:
             raise NotImplementedError
 
 
-LOOPS = {
-    "reward": "behaviours.seeking.RewardSeeker",
+LOOPS: "dict[str, str | dict[str, str]]" = {
+    "reward": {
+        "blank": "behaviours.blank_seeking.BlankRewardSeeker",
+        "mirrored": "behaviours.seeking.RewardSeeker",
+    },
     "correlation": "behaviours.attraction.CorrelationSeeker",
     "mixed": "behaviours.attraction.MixedSeeker",
+    "underneath": "behaviours.avoidance.CorrelationAvoider",
 }
 CONTROLLERS = {
     "braitenberg": "behaviours.braitenberg.Braitenberg",
@@ -37,9 +41,10 @@ MEMORY = Param("seek.memory_s", 1.6, (0.2, 20), "s", "How long a lost beacon's s
 BLIND = Param("seek.blind_s", 8, (0, 60), "s", "Then wander this long before looking again")
 SHAPING = Param("reward.shaping", 3, (0, 4), "", "Reward for the beacon growing from 0 to full")
 
+LOUDNESS = Signal("seen_loudness", ONE, "", "The receivers' sum, as a share of the most")
 OBSERVED = (
     Signal("seen_one_sided", ONE, "", "The receivers' difference over their sum; 1 with no beacon"),
-    Signal("seen_loudness", ONE, "", "The receivers' sum, as a share of the most"),
+    LOUDNESS,
 )
 ACTION = Signal("action", 1, "", "0 turns to the louder side, 1 goes straight, 2 turns away")
 JUMP = 5
@@ -91,7 +96,6 @@ class RewardSeeker(RewardLoop):
             if self.lost_ticks < self.memory_ticks:
                 self._observe(left, right)
                 self.decide()
-                self.towards_mrad_s = self.last_side * self.turn_mrad_s
             else:
                 # With nothing to go on, turning would only circle: leave it to the wander.
                 self.abandon()
@@ -113,3 +117,4 @@ class RewardSeeker(RewardLoop):
             gain = strength - self.strength
             self.reward += limited(gain, JUMP) * self.reward_a_count
         self.strength = strength
+        self.towards_mrad_s = self.last_side * self.turn_mrad_s

@@ -23,7 +23,8 @@ class Brain:
     def __init__(
         self, number: int, task: str, rule: str, context: Context, catalog: Catalog
     ) -> None:
-        declared, task_class, loop_class, rule_class = catalog.find(task, rule)
+        declared, classes = catalog.find(task, rule, context.settings)
+        task_class, loop_class, rule_class, context.underneath = classes
         self.needs = declared["needs"]
         self.number = number
         self.task_name = task
@@ -35,7 +36,7 @@ class Brain:
         self.status[0] = number
         self.health = context.signals.claim(*HEALTH)  # written by whatever keeps the time
         self.readings = context.signals.claim(*RAW)
-        self.senses = Senses(context, self.readings)
+        self.senses = context.senses = Senses(context, self.readings)
         self.sense = self.senses.step  # bound once, for speed
         self.wheels = Wheels(context, self.senses)
         self.task: Task = task_class(

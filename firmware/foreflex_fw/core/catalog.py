@@ -8,7 +8,8 @@ import json
 import os
 import sys
 
-from foreflex_fw.core.declarations import Param, ParamRow, Refusal
+from foreflex_fw.core.declarations import Param, ParamRow, Refusal, Settings
+from foreflex_fw.core.wiring import WIRING
 from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -38,8 +39,11 @@ class Catalog:
         self.added.append(row)
         self.classes.update(classes)
 
-    def find(self, task: str, rule: str) -> "tuple[Row, Any, Any, Any]":
-        """The task's row, and the classes of the task, of its loop for this rule, and the rule."""
+    def find(self, task: str, rule: str, settings: Settings) -> "tuple[Row, list[Any]]":
+        """The task's row, and the classes of the task, its loop, the rule and the loop underneath.
+
+        Unless `settings` name a wiring, the one that the rule was written for is put in them.
+        """
         task_row = rule_row = None
         for row in self.rows():
             task_row = row if row.get("task") == task else task_row
@@ -49,10 +53,21 @@ class Catalog:
             loop = task_row["loops"].get(rule_row["family"])
         if not (task_row and loop):
             raise Refusal("this firmware has no task %s with rule %s; flash it" % (task, rule))
-        names = task_row["class"], loop, rule_row and rule_row["class"]
+        if rule_row and rule_row["wiring"]:
+            settings.values.setdefault(WIRING.name, rule_row["wiring"])
+        loop, underneath = (
+            wired(loop, settings),
+            wired(task_row["loops"].get("underneath"), settings),
+        )
+        names = task_row["class"], loop, rule_row and rule_row["class"], underneath
         kinds = [name and (self.classes.get(name) or _class(name)) for name in names]
         _release()
-        return task_row, kinds[0], kinds[1], kinds[2]
+        return task_row, kinds
+
+
+def wired(loop: Any, settings: Settings) -> Any:
+    """The name of a declared loop's class, in the wiring that is set if there is a choice."""
+    return loop[settings[WIRING]] if isinstance(loop, dict) else loop
 
 
 def rules_of(task_row: "Row", rows: "Iterable[Row]") -> "dict[str, str]":
@@ -72,13 +87,16 @@ def built_in_rows() -> "Iterator[Row]":
             "class": _class_name("rules", name),
             "family": kind.family,
             "role": kind.role,
+            "wiring": getattr(kind, "wiring", None),
         }
 
 
 def class_names(row: "Row") -> "list[str]":
     """Each class that a row names."""
-    named = [row["class"]]
-    return named + [name for key in ("loops", "controllers") for name in row.get(key, {}).values()]
+    named = [row["class"]] + list(row.get("controllers", {}).values())
+    for loop in row.get("loops", {}).values():
+        named += loop.values() if isinstance(loop, dict) else [loop]
+    return named
 
 
 def parameters() -> "dict[str, ParamRow]":

@@ -4,7 +4,10 @@ from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import Signal
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.wheels import Wheels
-from foreflex_fw.portable import Any, Ints, zeros
+from foreflex_fw.portable import TYPE_CHECKING, Any, Ints, zeros
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 # A task that makes attempts at a goal shows this signal, by which they are counted and timed.
 MODE = Signal("mode", 1, "", "0 roaming, 1 searching for the dock, 2 charging")
@@ -16,7 +19,7 @@ def declare(
     *,
     default_rule: str,
     needs: "tuple[str, ...]" = (),
-    loops: "dict[str, str] | None" = None,
+    loops: "Mapping[str, str | dict[str, str]] | None" = None,
     controllers: "dict[str, str] | None" = None,
     scores: "tuple[str, ...]" = (),
     curves: "tuple[str, ...]" = (),
@@ -33,7 +36,9 @@ def declare(
     """A task's row in the catalog. A task with no `scores` is for foreflex's own use.
 
     needs: the senses without which it cannot run.
-    loops: for each family of rules that it takes, the class that wires such a rule to the senses.
+    loops: for each family of rules that it takes, the class that wires such a rule to the senses,
+        or one for each `learn.wiring`. Under the key "underneath" it may name another loop, which
+        the task finds as `context.underneath` and runs whatever the rule.
     controllers: hand-wired baselines, by name. Classes are named as "folder.module.Class".
     scores, curves: the figures of `compare`, in its table and over time; `cost` is what `tune`
         makes small. Each names one of the host's measures, or else a signal, whose mean is taken.

@@ -16,4 +16,4 @@ class RuleFile(UserFile):
         super().add_to(catalog, params)
         adapter = OwnCorrelation if self.base is Correlation else OwnReward
         row = {"rule": self.name, "class": "own rule", "family": adapter.family, "role": "learner"}
-        catalog.add(row, {"own rule": self.adapted(adapter)})
+        catalog.add(row | {"wiring": "mirrored"}, {"own rule": self.adapted(adapter)})

@@ -103,6 +103,7 @@ def _prepare(
             "give that file as --rule"
         )
     values = {name: value for name, value in logged.settings.items() if name in robot.parameters}
+    values.setdefault("learn.wiring", "mirrored")  # the only one before logs named theirs
     try:
         setup = robot.prepare(
             logged.task, rule or logged.rule, seed=logged.seed, settings={**values, **settings}
