@@ -11,6 +11,7 @@ class Weights:
     def __init__(self) -> None:
         self.blocks: list[tuple[str, array[int]]] = []
         self.initial = b""  # as `dump` gives them, if they do not all start from zero
+        self.offered: list[list[Any]] = []  # the layout that the run will load, to size blocks by
 
     def claim(self, name: str, count: int) -> "array[int]":
         """A new block, of zeros."""

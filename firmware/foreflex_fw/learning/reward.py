@@ -39,12 +39,14 @@ class RewardRule:
 
     family = "reward"
     role = "learner"  # or a "baseline" that does not learn, or an "agent" on the host
+    tiled = True  # if not, it has no features, and each `x` is the observation itself
 
     def __init__(self, context: Context, name: str, problem: Problem) -> None:
         self.problem = problem
         self.actions = problem.actions
         self.value = self.delta = self.action = self.reward = 0
         self.pending = False  # whether `act` has left something for `learn`
+        self.backlog = 0  # work for further calls of `learn`, which may wait or be dropped
         self.rng = context.rng(name.split(".")[0] + " actions")
 
     def act(self, x: Ints, reward: int) -> None:
@@ -55,12 +57,12 @@ class RewardRule:
         raise NotImplementedError
 
     def learn(self, x: Ints) -> None:
-        """Do what is `pending`, with the same `x`."""
+        """Do what is `pending`, with the same `x`, or else a short piece of the `backlog`."""
 
     def step(self, x: Ints, reward: int) -> int:
         """Act and learn at once, and return the action."""
         self.act(x, reward)
-        if self.pending:
+        while self.pending or self.backlog:
             self.learn(x)
         return self.action
 

@@ -1,6 +1,7 @@
 """The reward loop: a few times a second, from observation and reward to an action.
 
-A rule chooses in one tick and learns in the next, so that neither tick is long.
+A rule chooses in one tick and learns in the next, so that neither tick is long. If it has more to
+learn, it gets every second tick until the next decision.
 """
 
 from foreflex_fw.core.context import Context
@@ -40,16 +41,20 @@ class RewardLoop(Loop):
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
         super().__init__(context, name, rule)
-        n = context.settings.scaled(self.tilings)
-        tiles = Tiles(self.bins, n)
-        if tiles.features * self.actions > MOST_WEIGHTS:
-            cure = "observe fewer numbers, or use fewer bins or tilings"
+        features = n = 0
+        self.encode = None
+        if getattr(rule, "tiled", True):  # a user's rule comes as a function
+            n = context.settings.scaled(self.tilings)
+            tiles = Tiles(self.bins, n)
+            features, self.encode = tiles.features, tiles.encode
+        if features * self.actions > MOST_WEIGHTS:
+            cure = "observe fewer numbers, use fewer bins or tilings, or take --rule dqn"
             raise Refusal("its table would hold over %d weights; %s" % (MOST_WEIGHTS, cure))
-        problem = Problem(tiles.features, n, self.actions, self.observed, self.goal, self.shaping)
+        problem = Problem(features, n, self.actions, self.observed, self.goal, self.shaping)
         self.rule: RewardRule = rule(context, self.block + "." + name, problem)
         self.observation = problem.observation
-        self.active = zeros(n)
-        self.encode, self.act = tiles.encode, self.rule.act  # bound once, for speed
+        self.active = zeros(n) if n else problem.observation
+        self.act = self.rule.act  # bound once, for speed
         self.shown = context.signals.claim(self.action_signal, *DECISION)
         self.shown[0] = self.idle_action
         self.reward = 0  # since the last decision; the subclass adds to it
@@ -63,8 +68,10 @@ class RewardLoop(Loop):
     def due(self) -> bool:
         """Catch up on learning, and say whether it is time for a decision."""
         rule = self.rule
-        self.busy = rule.pending
-        if rule.pending:
+        self.busy = busy = rule.pending or (
+            rule.backlog > 0 and self.wait_ticks > 1 and not self.wait_ticks & 1
+        )
+        if busy:
             self._learn()
         if self.deciding:
             self.shown[0] = rule.action  # which a host may change between decisions
@@ -76,7 +83,8 @@ class RewardLoop(Loop):
 
     def decide(self) -> None:
         rule, shown = self.rule, self.shown
-        self.encode(self.observation, self.active)
+        if self.encode:
+            self.encode(self.observation, self.active)
         self.act(self.active, self.reward)
         shown[0] = rule.action
         shown[1] = self.reward

@@ -15,6 +15,7 @@ ACTION = Param(
 
 class Constant(RewardRule):
     role = "baseline"
+    tiled = False
 
     def __init__(self, context: Context, name: str, problem: Problem) -> None:
         super().__init__(context, name, problem)

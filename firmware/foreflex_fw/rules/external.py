@@ -27,6 +27,7 @@ REWARD_MASK = 1024 * ONE - 1
 
 class External(RewardRule):
     role = "agent"
+    tiled = False
 
     def __init__(self, context: Context, name: str, problem: Problem) -> None:
         super().__init__(context, name, problem)

@@ -8,6 +8,7 @@ from foreflex_fw.portable import Ints
 
 class Random(RewardRule):
     role = "baseline"
+    tiled = False
 
     def act(self, x: Ints, reward: int) -> None:
         # The same split of the random numbers as an untrained softmax makes.
