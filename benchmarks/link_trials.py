@@ -25,7 +25,7 @@ from foreflex_sim.pins.rig import Rig, SteppedStream
 FOREFLEX = (
     sys.executable,
     "-c",
-    "from foreflex import cli, progress; progress.COUNTDOWN_S = 0; cli.main()",
+    "from foreflex_base import progress; progress.COUNTDOWN_S = 0; import foreflex.__main__",
 )
 ENDINGS = ("Ctrl-C", "SIGTERM", "unplugging", "a full disk", "kill -9")
 

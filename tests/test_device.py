@@ -68,7 +68,9 @@ def until(condition):
 def test_a_blank_board_a_robot_and_a_dock_side_by_side_and_again_after_a_cut(plug_in):
     new, old, dock = plug_in("xrp"), plug_in(flashed=True), plug_in()
     assert "dock on Raspberry Pi Pico" in output("flash", "--dock", "--port", dock.port)
-    old.install({"lib/foreflex_fw/journal.mpy": b"damaged", "lib/foreflex_fw/robot.py": b"1/0"})
+    old.install(
+        {"lib/foreflex_fw/storage/journal.mpy": b"damaged", "lib/foreflex_fw/robot.py": b"1/0"}
+    )
 
     def cut():
         until(lambda: len(list(new.flash.rglob("*.mpy"))) > 5)

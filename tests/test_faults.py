@@ -10,7 +10,7 @@ from benchmarks.faulty.scenario import play
 
 # Among all faults and commands these would take hundreds of scenarios to show.
 PROVOKED_BY = {
-    "the heartbeat goes on during a stop": ("dead", "stop"),
+    "the heartbeat goes on during a stop": ("dead", "cut_and_stop"),
     "a silent sensor is noticed late": ("silent sensor",),
     "the host skips telemetry's checksum": ("flipped",),
     "a cut request runs into the next": ("Ctrl-C", "load_weights"),

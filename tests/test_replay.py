@@ -9,8 +9,8 @@ import pytest
 
 import foreflex
 from benchmarks.link_trials import meddled_run, rewrite, virtual
+from foreflex_build import source
 from foreflex_fw.core.senses import RAW
-from foreflex_sim import image
 from tests.support.commands import command, output, refusal
 from tests.support.rigs import connected, flashed, needs_micropython
 
@@ -100,7 +100,7 @@ def test_a_cut_log_is_no_match(log, tmp_path):
 
 
 def test_another_firmware_is_no_match(log, tmp_path):
-    other = log.read_bytes().replace(image.firmware_hash().encode(), b"0" * 16)
+    other = log.read_bytes().replace(source.firmware_hash().encode(), b"0" * 16)
     (tmp_path / "other.mcap").write_bytes(other)
     figures = verdict(tmp_path / "other.mcap")
     assert not figures["identical"] and "another firmware" in figures["findings"][0]
@@ -109,19 +109,19 @@ def test_another_firmware_is_no_match(log, tmp_path):
 
 
 def test_the_hash_covers_what_decides_a_tick_and_no_more(tmp_path, monkeypatch):
-    shipped = image.firmware_hash()
-    monkeypatch.setattr(image, "FIRMWARE", shutil.copytree(image.FIRMWARE, tmp_path / "firmware"))
+    shipped = source.firmware_hash()
+    monkeypatch.setattr(source, "FIRMWARE", shutil.copytree(source.FIRMWARE, tmp_path / "firmware"))
 
     def hash_after(name, edit):
-        path = image.FIRMWARE / name
+        path = source.FIRMWARE / name
         before = path.read_bytes()
         path.write_bytes(edit(before))
         try:
-            return image.firmware_hash.__wrapped__()
+            return source.firmware_hash.__wrapped__()
         finally:
             path.write_bytes(before)
 
-    assert all((image.FIRMWARE / name).exists() for name in image.CARRIERS)
+    assert all((source.FIRMWARE / name).exists() for name in source.CARRIERS)
     for name in "rules/ico.py", "kernels/linear.py", "core/gate.py", "exact.py":
         assert hash_after(name, lambda text: text + b"X = 1\n") != shipped
         assert hash_after(name, lambda text: text.replace(b"\n", b"\r\n")) == shipped

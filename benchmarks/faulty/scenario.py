@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -91,6 +91,14 @@ class User:
                 world.motion.stopped(world.chip.powered)
         finally:
             world.motion.dismissed_s = math.inf
+
+    def do_cut_and_stop(self, robot: Robot) -> None:
+        """Ctrl-C in a call, and then a stop, which must first get that call out of the way."""
+        self.do_run(robot)
+        self.world.troubled = self.world.interrupted = True
+        with suppress(KeyboardInterrupt):
+            robot.status()
+        self.do_stop(robot)
 
     def do_set(self, robot: Robot, save: bool = False) -> None:
         world = self.world
@@ -181,7 +189,7 @@ def _open_run(robot: Robot) -> Run | None:
 
 _MENU = (
     *("run", "run", "run", "detach", "follow", "follow", "stop", "stop", "set", "save_settings"),
-    *("load_weights", "save_weights", "click", "freeze", "vanish"),
+    *("load_weights", "save_weights", "click", "freeze", "vanish", "cut_and_stop"),
 )
 
 
