@@ -8,10 +8,12 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm # Debian, whose packages the emulator's image is built from
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/cache@v4
         with:
-          python-version: "3.11"
+          path: ~/.cache/foreflex/emulator
+          key: emulator-${{ hashFiles('tests/support/emulator/image.py') }}
       - run: bash .ci/run

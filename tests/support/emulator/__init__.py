@@ -1,6 +1,6 @@
 """The real rp2 MicroPython on an emulated RP2040, wired to the part models.
 
-Run `python -m tests.support.emulator.image` once. Then:
+Run `python -m tests.support.emulator` once. Then:
 
     from tests.support.emulator import STACK_BYTES, EmulatedPico, firmware_files
 
@@ -25,15 +25,24 @@ A tick is what lies between `heap_lock` and `heap_unlock`, so `ticks` needs the 
 and misses the ticks of a rule that allocates. The `loop_s` signal has those.
 """
 
+import os
 import time
 from collections.abc import Sequence
 from itertools import pairwise
 
+import pytest
+
 from foreflex.control.robot import Robot
 
+from . import image
 from .pico import STACK_BYTES, EmulatedPico, Tick, firmware_files
 
 __all__ = ["STACK_BYTES", "EmulatedPico", "Tick", "attend", "firmware_files", "longest_gap_s"]
+
+needs_emulator = pytest.mark.skipif(
+    not (image.is_ready() or os.environ.get("CI")),
+    reason="run `python -m tests.support.emulator` first",
+)
 
 
 def attend(robot: Robot, seconds: float) -> None:

@@ -1,6 +1,6 @@
 """Fetches and builds what the emulator needs, into the user's cache. It takes about a minute.
 
-    python -m tests.support.emulator.image
+    python -m tests.support.emulator
 
 No package holds a UF2 of MicroPython, so this builds one from Debian's source packages. It needs
 apt, npm, cmake and the Arm toolchain; `.ci/run` installs them.
@@ -114,7 +114,7 @@ def _cached(folder: Path, make: Callable[[Path, Path], None]) -> None:
         shutil.move(made, folder)  # whole, so that a cut leaves no half of one
 
 
-if __name__ == "__main__":
+def make_ready() -> None:
     _cached(MODULES.parent, _fetch_emulator)
     _cached(BOOTROM.parent, _fetch_bootrom)
     _cached(BUILT_UF2.parent, _build_micropython)

@@ -73,6 +73,7 @@ class EmulatedPico:
         self.pads = Pads()
         self.parts = Parts(cast(Any, self.pads), self.profile.pins, self.plant)
         self.parts.follow_outputs()
+        self.faults, self.forced = self.parts.faults, self.parts.forced
         self.ticks: list[Tick] = []
         self.resets: list[str] = []  # "hard", "watchdog", "power" or "bootloader"
         self.outputs: list[tuple[float, int, float | None]] = []  # when, GPIO, share of time high
@@ -101,11 +102,14 @@ class EmulatedPico:
             self._write_flash(self.uf2.storage_start, self.uf2.storage_with(files))
 
     def __enter__(self) -> Self:
-        """From here on, this thread's `time.monotonic` and `time.sleep` go by the chip."""
-        thread, began_s = threading.current_thread(), time.monotonic()
+        """From here on, `time.monotonic` and `time.sleep` go by the chip, in new threads too."""
+        others, began_s = (
+            set(threading.enumerate()) - {threading.current_thread()},
+            time.monotonic(),
+        )
 
         def here(ours: Callable[..., Any], real: Callable[..., Any]) -> Callable[..., Any]:
-            return lambda *given: (ours if threading.current_thread() is thread else real)(*given)
+            return lambda *given: (real if threading.current_thread() in others else ours)(*given)
 
         self._patches = ExitStack()
         for name, ours in (("monotonic", lambda: began_s + self.now_s), ("sleep", self.advance)):

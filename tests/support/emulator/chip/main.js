@@ -7,6 +7,8 @@ const { Chip } = require("./chip");
 const { flash } = require("./memory");
 const meter = require("./meter");
 
+console.warn = () => {}; // rp2040js would remark on each call to the second core, which it lacks
+
 const piece = Buffer.alloc(1 << 16);
 const link = {
   events: [],
