@@ -9,7 +9,7 @@ import json
 from machine import Pin
 
 with open("/robot.json") as file:
-    pins = json.load(file)["pins"]
+    pins = json.loads(file.read())["pins"]  # `load` would read it byte by byte
 for gpio in [pins["motor_enable"]] + pins["motor_left"] + pins["motor_right"]:
     if gpio is not None:
         Pin(gpio, Pin.OUT, value=0)

@@ -6,6 +6,7 @@ from foreflex_sim.wiring import pwm_output
 
 INPUT, OUTPUT, OPEN_DRAIN, PWM = range(4)
 _PULL_UP = 1
+_SLOWEST_HZ = 8
 
 
 @dataclass
@@ -62,6 +63,8 @@ class Gpio:
         return self.outside.get(gpio, int(self._pulls.get(gpio) == _PULL_UP))
 
     def pwm_init(self, gpio: int, hz: int, duty: int) -> None:
+        if hz < _SLOWEST_HZ:
+            raise ValueError("freq too small")
         self.slices[pwm_output(gpio)[0]].hz = hz
         self._modes[gpio] = PWM
         self.pwm_duty(gpio, duty)

@@ -76,9 +76,7 @@ class Usb:
         self.suspended = not plugged
         if self.suspended:
             return
-        was_connected, self._connected = self._connected, self.terminal.is_open
-        if was_connected and not self._connected:
-            self.queued.clear()
+        self._connected = self.terminal.is_open
         # Ctrl-C empties the input buffer, and goes unseen while that is full.
         arrived = self.terminal.read(self.IN_BYTES - len(self.received))
         if self.ctrl_c_interrupts and CTRL_C in arrived:
@@ -114,7 +112,7 @@ class Usb:
 
 
 class Uart:
-    """Bytes cross at the baud rate; those that find no room are lost."""
+    """Bytes cross at the baud rate; those that arrive and find no room are lost."""
 
     def __init__(self, terminal: Terminal) -> None:
         self.terminal = terminal
@@ -147,7 +145,7 @@ class Uart:
         del self.received[:most]
         return data
 
-    def uart_write(self, data: bytes) -> int:
-        data = data[: self._out_bytes - len(self.queued)]
+    def put(self, data: bytes) -> int:
+        """Queue all of it. Returns how many microseconds the writer waits for room."""
         self.queued += data
-        return len(data)
+        return round(max(len(self.queued) - self._out_bytes, 0) / self._bytes_per_us)

@@ -178,6 +178,10 @@ class Mcu:
             self.busy_until_us += 2000  # the time-out between characters
         return self.uart.take(size)
 
+    def uart_write(self, data: bytes) -> int:
+        self.busy_until_us += self.uart.put(data)
+        return len(data)
+
     def pio_init(self, index: int, hz: int, data: bytes) -> None:
         in_base, jmp_pin, shift_right, wrap_to, wrap_from, *words = array("H", data)
         loaded = {tuple(m.words) for i, m in self.machines.items() if i // 4 == index // 4}

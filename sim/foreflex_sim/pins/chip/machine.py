@@ -36,7 +36,7 @@ class Pin:
 class PWM:
     def __init__(self, pin: Pin, *, freq: int, duty_u16: int) -> None:
         self._gpio = pin.gpio
-        tell("pwm_init", pin.gpio, freq, duty_u16)
+        ask("pwm_init", pin.gpio, freq, duty_u16)
 
     def duty_u16(self, duty: int) -> None:
         tell("pwm_duty", self._gpio, duty)

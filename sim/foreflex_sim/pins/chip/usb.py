@@ -5,7 +5,7 @@ from .wire import Any, ask
 POLLIN = 1
 POLLOUT = 4
 FOREVER_US = 1 << 50
-_WRITE_TIMEOUT_MS = 500
+_WRITE_TIMEOUT_MS = 1000  # the driver gives up after 500, and the stream asks once more
 
 
 class Binary:
@@ -26,7 +26,7 @@ class Binary:
         return bytes(into)
 
     def write(self, data: Any, start: int = 0, size: int = -1) -> int:
-        """Wait for room, and give up once the host has taken nothing for half a second."""
+        """Wait for room, and give up once the host has taken nothing for a second."""
         if isinstance(data, str):
             data = data.encode()
         if size < 0:
