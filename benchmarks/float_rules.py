@@ -1,20 +1,19 @@
 """The baselines for speed: the firmware's rules, at the same sizes, in plain float MicroPython.
 
-`rule_cost.py` runs this file under callgrind, which counts from `os.getenv` to `os.unsetenv`.
+`benchmarks.chip` runs this file on the emulated Pico.
 """
 
 import math
-import os
 import random
-import sys
+import time
 from array import array
 
-from foreflex_fw.core.catalog import Catalog
 from foreflex_fw.core.context import Context
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import Any, micropython
 
+clock: Any = time  # MicroPython's, with its ticks
 ONE = 1 << 14
 STEPS = 400
 CORRELATION_RULES = "ico", "iso", "iso3"
@@ -100,56 +99,58 @@ def inputs(step: int) -> tuple[list[float], float]:
 
 
 class Fixed:
-    """One of the firmware's rules. Between `begin` and `end` it is called as the wirings do."""
+    """One of the firmware's rules. It is timed as the loops call it."""
 
     def __init__(self, name: str) -> None:
         self.correlates = correlates = name in CORRELATION_RULES
-        kind = Catalog().find("dock", name)[3]
+        words = name.split("-")
+        member = "".join(word[0].upper() + word[1:] for word in words)
+        module = __import__("foreflex_fw.rules." + "_".join(words), None, None, [member])
+        kind = getattr(module, member)
         self.tiles = Tiles(BINS, TILINGS)
         problem = 2 if correlates else Problem(self.tiles.features, TILINGS, ACTIONS)
         self.rule = kind(Context({}, 1), "w", problem)
         self.observation = array("i", [0] * len(BINS))
         self.active = array("i", [0] * TILINGS)
 
-    def advance(self, x: list[float], pulse: float, begin: Any, end: Any) -> None:
+    def step_us(self, x: list[float], pulse: float) -> int:
         rule, tiles, active, reward = self.rule, self.tiles, self.active, int(pulse * ONE / 4)
         into = rule.x if self.correlates else self.observation
         for place, value in enumerate((x[0], x[1], pulse)[: len(into)]):
             into[place] = int(value * ONE)
+        now_us = clock.ticks_us
         if self.correlates:
             respond = rule.step
             micropython.heap_lock()  # as in the tick
-            begin("")
+            began_us = now_us()
             respond(True)
-            end("mark")
         else:
             encode, act, learn = tiles.encode, rule.act, rule.learn
             micropython.heap_lock()
-            begin("")
+            began_us = now_us()
             encode(into, active)
             act(active, reward)
             learn(active)
-            end("mark")
+        ended_us = now_us()
         micropython.heap_unlock()
+        return int(clock.ticks_diff(ended_us, began_us))
 
 
-def main(name: str, style: str) -> None:
-    begin, end = os.getenv, os.unsetenv
-    fixed, correlates = Fixed(name), name in CORRELATION_RULES
+def step_us(name: str, style: str) -> float:
+    """The mean time of a step, garbage collection included, less that of reading the clock."""
+    fixed, correlates, now_us = Fixed(name), name in CORRELATION_RULES, clock.ticks_us
     plain = FloatIco() if correlates else FloatActorCritic()
+    total_us = 0
     for step in range(STEPS):
         x, pulse = inputs(step)
         if style == "fixed":
-            fixed.advance(x, pulse, begin, end)
-        elif style == "float":
-            reward = pulse if correlates else pulse / 4
-            begin("")
-            plain.step(x, reward)
-            end("mark")
+            total_us += fixed.step_us(x, pulse)
         else:
-            begin("")
-            end("mark")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+            reward = pulse if correlates else pulse / 4
+            began_us = now_us()
+            plain.step(x, reward)
+            total_us += clock.ticks_diff(now_us(), began_us)
+        began_us = now_us()
+        ended_us = now_us()
+        total_us -= clock.ticks_diff(ended_us, began_us)
+    return total_us / STEPS

@@ -1,4 +1,4 @@
-"""Each feature's speed, beside its baseline in the same run. Use an idle machine, and valgrind."""
+"""Each feature's speed, beside its baseline in the same run. Use an idle machine."""
 
 import compileall
 import os
@@ -16,7 +16,7 @@ from mcap.reader import make_reader
 from mcap_protobuf.decoder import DecoderFactory
 
 import foreflex
-from benchmarks import bare, experiments, link, link_trials, rule_cost
+from benchmarks import bare, experiments, link, link_trials
 from benchmarks.table import Plan, Row, Section, main
 from benchmarks.trials import driving_errors, late_bumps
 from foreflex.study import stats
@@ -186,7 +186,6 @@ if __name__ == "__main__":
     for package in "host", "sim", "firmware":
         compileall.compile_dir(ROOT / package, quiet=1)  # as an installation does
     sections: dict[str, Section] = {
-        "rules": rule_cost.rules,
         "run": partial(against_bare_pybullet, target=2),
         "commands": commands,
         "start-up": start_up,

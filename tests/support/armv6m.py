@@ -71,7 +71,6 @@ class ArmKernel:
         links = 0, OBJECTS + 8, 0, 0, 0, OBJECTS + 24, OBJECTS + 28
         cpu.mem_write(OBJECTS, struct.pack(f"<{len(links) + len(table)}I", *links, *table))
         cpu.hook_add(UC_HOOK_CODE, self._divide, begin=DIVIDE, end=MODULO)
-        self.cycles = 0
 
     def __call__(self, *arguments: Any) -> int:
         cpu, words, buffers, at = self.cpu, [], [], DATA + 256
@@ -98,19 +97,6 @@ class ArmKernel:
             if not view.readonly:
                 view[:] = cpu.mem_read(at, len(view))
         return self._signed(R0)
-
-    def count_cycles(self) -> None:
-        """From now on add to `cycles`, by the Cortex-M0+ timings. Runtime calls are left out."""
-        last = [0]
-
-        def tally(cpu: Uc, address: int, size: int, _: object) -> None:
-            (opcode,) = struct.unpack("<H", cpu.mem_read(address, 2))
-            jumped, last[0] = address != last[0], address + size
-            loads_or_stores = 0x4800 <= opcode < 0xA000
-            stacked = (opcode & 0x1FF).bit_count() if opcode & 0xF600 == 0xB400 else 0
-            self.cycles += 1 + jumped + loads_or_stores + stacked
-
-        self.cpu.hook_add(UC_HOOK_CODE, tally, begin=CODE, end=STUBS - 1)
 
     def _divide(self, cpu: Uc, address: int, size: int, _: object) -> None:
         quotient, remainder = divmod(self._signed(R0), self._signed(R1))

@@ -1,0 +1,205 @@
+"""The firmware on the real rp2 MicroPython, in an emulated Pico: time, stack and heap.
+
+Run `python -m tests.support.emulator` first. FOREFLEX_UF2 names another MicroPython.
+The figures are in the chip's time, so they do not depend on this computer or its load.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import foreflex
+from benchmarks import chip_trials as trials
+from benchmarks import float_rules
+from benchmarks.table import Plan, Row, Section, main
+from foreflex.device.repl import interrupted
+from foreflex.records.tasks import built_in_tasks
+from foreflex_build.mpy import compiled
+from foreflex_build.source import FIRMWARE
+from tests.support.emulator import EmulatedPico, Tick, attend, firmware_files, longest_gap_s
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
+TICK_RUN_S = 30
+NO_LATE_TICK = f"{1000 * trials.LATE_GAP_S:g} ms"
+
+
+def _spread(values: Sequence[float], style: str = ",.0f") -> str:
+    return f"median {np.median(values):{style}}, worst {max(values):{style}}"
+
+
+def _times(ticks: Sequence[Tick]) -> str:
+    return _spread([1000 * tick.duration_s for tick in ticks], ".2f") + " ms"
+
+
+def _gap(what: str, gap_s: float) -> Row:
+    return Row(what, f"{1000 * gap_s:.1f} ms", NO_LATE_TICK, gap_s <= trials.LATE_GAP_S)
+
+
+def ticks(plan: Plan) -> Iterator[Row]:
+    seed = plan.seeds[0]
+    with trials.on_the_floor(seed) as (pico, robot):
+        for task, attended in ("avoid", True), ("forage", False), ("forage", True):
+            setup = robot.prepare(task, seed=seed, settings=trials.HURRIED)
+            robot.connection.watch(attended)
+            robot.call("start", run=setup.run, ticks=10**6, attended=attended)
+            pico.forget()
+            attend(robot, TICK_RUN_S)
+            seen = list(pico.ticks)
+            assert robot.call("stop")["state"] == "stopped", "the run ended early"
+            how = "with full telemetry" if attended else "detached, with its journal"
+            yield Row(f"a tick of `{task}`, {how}", _times(seen))
+    yield Row("its waits for I2C", _spread([1000 * t.bus_wait_s for t in seen], ".2f") + " ms")
+    yield Row("its misses of the flash cache", _spread([tick.misses for tick in seen]))
+    yield Row("its cycles, with misses and without waits", _spread([t.cycles for t in seen]))
+    yield _gap("longest time from one of its ticks to the next", longest_gap_s(seen))
+
+
+def floats(plan: Plan) -> Iterator[Row]:
+    with trials.booted(trials.Eventful(trials.PICO), EXAMPLE) as (_, robot):
+        run = robot.start(robot.prepare("avoid", EXAMPLE), 1)
+        columns = run.advance(10)
+    times = _spread(list(1000 * columns["loop_s"]), ".1f")
+    late = int(columns["overruns"][-1])
+    yield Row("a tick of `avoid` with `leaky_ico.py`", f"{times} ms; {late} of 500 late")
+
+
+def rules(plan: Plan) -> Iterator[Row]:
+    sources = {
+        f"lib/{path.relative_to(FIRMWARE.parent)}": path.read_bytes()
+        for path in FIRMWARE.rglob("*.py")
+        if path.name != "cpython.py"
+    }
+    plain = Path(float_rules.__file__).read_bytes()
+    native = plain.replace(b"    def step(", b"    @micropython.native\n    def step(")
+    files = compiled(sources | {"lib/plain.py": plain, "lib/native.py": native}, "armv6m")
+    with EmulatedPico(files) as pico:
+        pico.wait_for_port()
+
+        def step_us(module: str, rule: str, style: str) -> float:
+            with interrupted(pico.port) as board:
+                board.run(f"import {module}")
+                return float(board.value(f"{module}.step_us({rule!r}, {style!r})"))
+
+        for rule in "ico", "actor-critic", "iso", "iso3", "sarsa", "q", "ico-ac":
+            mine = step_us("plain", rule, "fixed")
+            if rule in ("ico", "actor-critic"):
+                slow, quick = (step_us(each, rule, "float") / mine for each in ("plain", "native"))
+                gain = f"{slow:.1f}x faster than floats, {quick:.1f}x than `@native` floats"
+                yield Row(f"a step of `{rule}`", f"{mine:.0f} µs: {gain}", "12x", slow >= 12)
+            else:
+                yield Row(f"a step of `{rule}`", f"{mine:.0f} µs")
+
+
+def requests(plan: Plan) -> Iterator[Row]:
+    with trials.booted(trials.Eventful(trials.PICO)) as (pico, robot):
+        for task, rule in ("avoid", "ico"), ("forage", "ico-ac"):
+            gaps_s = trials.request_gaps_s(pico, robot, task, rule)
+            all_at_once_s = gaps_s.pop(trials.ALL_AT_ONCE)
+            for kind, names in (
+                ("ten slider moves a second", [name for name in gaps_s if name.startswith("set ")]),
+                ("any other request", [name for name in gaps_s if not name.startswith("set ")]),
+            ):
+                worst = max(names, key=gaps_s.__getitem__)
+                yield _gap(f"`{task}`: tick to tick under {kind} (`{worst}`)", gaps_s[worst])
+            yield _gap(f"`{task}`: the same under {trials.ALL_AT_ONCE}", all_at_once_s)
+
+
+def cable(plan: Plan) -> Iterator[Row]:
+    with EmulatedPico(firmware_files(), plant=trials.Eventful(trials.PICO)) as pico:
+        stop_s, saved, _ = trials.unplugged(pico, attended=True)
+        measured = (
+            f"stops after {stop_s or np.inf:.2f} s, and {'saves' if saved else 'does not save'}"
+        )
+        met = saved and stop_s is not None and stop_s <= 0.5
+        yield Row("cable pulled in an attended run", measured, "0.5 s", met)
+        stop_s, _, gap_s = trials.unplugged(pico, attended=False)
+        yield _gap("cable pulled in a detached run: tick to tick", np.inf if stop_s else gap_s)
+
+
+def stack(plan: Plan) -> Iterator[Row]:
+    with trials.booted(trials.Eventful(trials.PICO)) as (pico, robot):
+        runs = {
+            f"`{task} --rule {rule}`": run
+            for task in built_in_tasks()
+            for rule, run in trials.every_rule(pico, robot, task, seconds=3).items()
+        }
+    same = sum(run.identical for run in runs.values())
+    what = "tasks and rules with CPython's outputs and `weights_crc32`"
+    yield Row(what, f"{same} of {len(runs)}", "all", same == len(runs))
+    least, name = min((run.spare_stack_bytes, name) for name, run in runs.items())
+    yield Row(f"least stack to spare ({name})", f"{least:,} bytes", "1,024", least >= 1024)
+    rooms = [room for kind in trials.RULE_KINDS for room in trials.nested_calls(kind).values()]
+    for name, room in zip(("setup", "step"), np.min(rooms, axis=0), strict=True):
+        yield Row(f"nested calls that a user's `{name}` has room for", str(room), "10", room >= 10)
+
+
+@cache
+def _blank_free_bytes() -> int:
+    with EmulatedPico() as pico:
+        pico.wait_for_port()
+        with interrupted(pico.port) as board:
+            board.transport.enter_raw_repl()  # a soft reset, for an empty heap
+            return int(board.run("import gc; gc.collect(); print(gc.mem_free())"))
+
+
+def heap(plan: Plan) -> Iterator[Row]:
+    whole = _blank_free_bytes()
+    yield Row("free heap of a blank board", f"{whole / 1000:.1f} kB")
+    with trials.booted(trials.Eventful(trials.PICO)) as (_, robot):
+
+        def used_kb(rule: str | None) -> float:
+            run = robot.start(robot.prepare("forage", rule), 1)
+            free_bytes = int(run.advance(0.1)["free_bytes"][-1])
+            run.close()
+            return (whole - free_bytes) / 1000
+
+        yield Row("heap in use with `forage` and its default rule", f"{used_kb(None):.1f} kB")
+        used = used_kb("ico-ac")
+        yield Row(
+            "with the largest learner, `ico-ac`", f"{used:.1f} kB", "under 100 kB", used < 100
+        )
+        started = 0
+        try:
+            for started in range(1, 11):  # noqa: B007 (it is the count)
+                run = robot.prepare("forage", "ico-ac").run
+                robot.call("start", run=run, ticks=10**6, attended=False)
+                robot.stop()
+        except foreflex.ForeflexError:
+            started -= 1
+        what = "detached runs of it in a row, each with the largest journal"
+        yield Row(what, f"{started} of 10", "all", started == 10)
+
+
+def _late_bumps(seed: int) -> tuple[int, int, bool]:
+    counts, identical = [], True
+    for rule in "ico", "reflex":
+        with trials.on_the_floor(seed) as (pico, robot):
+            run = trials.replayed(pico, robot, "avoid", rule, seconds=120, seed=seed)
+        counts.append(sum(at_s >= 60 for at_s in run.result.bumps_at_s))
+        identical &= run.identical
+    return counts[0], counts[1], identical
+
+
+def learning(plan: Plan) -> Iterator[Row]:
+    ico, reflex, identical = np.sum(plan.each(_late_bumps), axis=0)
+    what = f"`avoid` in {len(plan.seeds)} arenas: bumps in the second minute, `ico` and `reflex`"
+    yield Row(what, f"{ico} and {reflex}", "a fifth", 5 * ico <= reflex)
+    everywhere = identical == len(plan.seeds)
+    yield Row(
+        "those logs replay identically", "all" if everywhere else "not all", "all", everywhere
+    )
+
+
+def cuts(plan: Plan) -> Iterator[Row]:
+    with EmulatedPico(firmware_files(), plant=trials.Eventful(trials.PICO)) as pico:
+        found = trials.cuts_while_saving(pico, every=1)
+    measured = ", ".join(f"{found[kind]} {kind}" for kind in ("old", "new", "damaged"))
+    what = "weights after a power cut in each flash write of a save"
+    yield Row(what, measured, "none damaged", not found["damaged"])
+
+
+if __name__ == "__main__":
+    sections: list[Section] = [ticks, floats, rules, requests, stack, heap, cable, cuts, learning]
+    main(__doc__, {section.__name__: section for section in sections}, seeds=3)
