@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from foreflex_build.rule_files import rule_files
 
 import foreflex
 from foreflex.control.robot import Robot
-from foreflex_build.rule_files import rule_files
 from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body

@@ -11,7 +11,8 @@ import numpy as np
 from benchmarks.table import Plan, Row, main
 from foreflex.control.robot import Robot
 from foreflex.device.flash import flash
-from foreflex.session.evaluate import FROM_DOCK_M
+from foreflex.records.tasks import declared
+from foreflex.session.evaluate import trial_of
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
 from foreflex_sim.pins.plant import Floor
@@ -59,7 +60,8 @@ def dockings(name: str, seed: int) -> int:
             setup = robot.prepare(
                 "dock", seed=trial, settings={"dock.once": True}, weights="kept", freeze=True
             )
-            floor.body.place(floor.body.starts.draw(floor.body.start_rng, FROM_DOCK_M))
+            from_dock_m = trial_of(declared("dock")).from_dock_m
+            floor.body.place(floor.body.starts.draw(floor.body.start_rng, from_dock_m))
             floor.truth.clear()
             robot.start(setup, 0.5).wait()
             docked += any(row[4] for row in floor.truth[: 30_000_000 // floor.step_us])

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from foreflex_base.errors import ForeflexError
-from foreflex_build.rule_files import rule_files
+from foreflex_build.user_files import user_files
 from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
@@ -209,7 +209,7 @@ Robot.tick = tick_and_show
 """
     rule = Path(__file__).parents[1] / "examples/leaky_ico.py"
     main = show_use + robot_image(load_profile("xrp"))["main.py"]
-    files = rule_files(rule) | {"main.py": main}
+    files = user_files(rule) | {"main.py": main}
     with flashed("xrp", tmp_path, changed=files, heap_bytes=8_000_000) as rig:
         robot = connected(rig)
         used = robot.start(robot.prepare("avoid", rule), 1).advance(9)["free_bytes"][:400]

@@ -9,7 +9,7 @@ import foreflex
 from foreflex import ForeflexError
 from foreflex.control.replay import replay
 from foreflex.control.run import RunFailed
-from foreflex_build.rule_files import RULE_FILE, rule_files
+from foreflex_build.user_files import user_files
 from foreflex_fw.core.context import Context
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.own.rule_adapters import OwnCorrelation
@@ -72,7 +72,7 @@ def written(folder, text, name="mine.py"):
 
 def test_the_example_is_short_and_without_its_leak_learns_what_ico_does():
     assert len(LEAKY.read_text().splitlines()) < 30
-    record = json.loads(rule_files(LEAKY)[RULE_FILE])
+    record = json.loads(user_files(LEAKY)["rule.json"])
     settings = {"rule.leak": 0, "rule.rate": 200_000, "ico.rate": 200_000}
     own = OwnCorrelation(RuleFile(record), Context(settings, 1), "own", 1)
     ico = Ico(Context(settings, 1), "ico", 1)
@@ -175,7 +175,7 @@ def test_a_file_from_windows_that_prints_runs_and_keeps_off_the_output(tmp_path,
 @needs_micropython
 def test_a_flashed_rule_fits_in_a_picos_heap_beside_forage(tmp_path):
     rule = EXAMPLES / "one_step_q.py"
-    with flashed("pico", tmp_path, changed=rule_files(rule), heap_bytes=PICO_HEAP_BYTES) as rig:
+    with flashed("pico", tmp_path, changed=user_files(rule), heap_bytes=PICO_HEAP_BYTES) as rig:
         robot = connected(rig)
         assert "rule.rate" in robot.parameters
         for _ in range(3):
@@ -186,7 +186,7 @@ def test_a_flashed_rule_fits_in_a_picos_heap_beside_forage(tmp_path):
 def test_on_a_board_an_endless_loop_ends_before_the_watchdog_bites(tmp_path):
     rule = written(tmp_path, NEURON.format("while True: pass"))
     with (
-        flashed("pico", tmp_path / "board", changed=rule_files(rule)) as rig,
+        flashed("pico", tmp_path / "board", changed=user_files(rule)) as rig,
         connected(rig) as robot,
     ):
         run = robot.start(robot.prepare("avoid", rule), 1)

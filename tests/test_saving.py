@@ -18,7 +18,7 @@ from foreflex import Weights
 from foreflex.control.config import read_config
 from foreflex.logs.writer import new_log_path
 from foreflex_base.outputs import beside
-from foreflex_build.rule_files import put_files, rule_files
+from foreflex_build.user_files import put_files, user_files
 from foreflex_fw.boards.lockstep import Lockstep
 from tests.support.commands import command, output, refusal
 
@@ -144,7 +144,7 @@ def test_a_renamed_rule_file_keeps_its_weights():
 
 def test_the_button_goes_on_with_a_rule_file_that_was_flashed_under_a_new_name():
     def boot(rule):
-        put_files(rule_files(rule), ".")
+        put_files(user_files(rule), ".")
         return Lockstep({}, ".", {}).robot
 
     robot = boot("mine.py")

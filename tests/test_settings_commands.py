@@ -133,7 +133,7 @@ def test_weights_are_carried_from_the_simulator_and_managed(port, tmp_path):
     assert not any(held().blocks["avoid.ico"])
     with foreflex.connect(port) as robot:
         assert robot.prepare("avoid", weights="robot").weights == learned
-        start_unattended(robot, "dock")
+        start_unattended(robot, "drive")
     assert "but this run learns" in refusal("weights", "load", tmp_path / "w.json", "--port", port)
     assert "takes a FILE" in refusal("weights", "load", "--port", port)
     for action in "freeze", "unfreeze":

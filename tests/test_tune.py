@@ -12,11 +12,12 @@ import foreflex
 from foreflex import ForeflexError
 from foreflex.cli import foreflex as command_line
 from foreflex.control.config import read_config
+from foreflex.records.tasks import declared
 from foreflex.study.bodies import varied
 from foreflex.study.design import Design
 from foreflex.study.folder import Folder
 from foreflex.study.jobs import Job, code, perform
-from foreflex.study.scores import cost
+from foreflex.study.scores import cost_of
 from foreflex.study.space import Axis, axes
 from foreflex.study.stats import Estimate
 from foreflex.study.tune import _search
@@ -127,7 +128,7 @@ def test_standing_still_or_stopping_early_does_not_score():
     def cost_with(changes):
         world = {"arena": load_arena("empty", 1), "profile": load_profile("pico")}
         job = Job(task="avoid", rule="ico", seed=1, minutes=0.5, settings=changes, **world)
-        return cost(job, perform(job, code(), False))
+        return cost_of(declared(job.task)).of(job, perform(job, code(), False))
 
     assert (
         cost_with({}) < cost_with({"drive.speed_m_s": 0}) < cost_with({"safety.low_battery_v": 20})

@@ -122,6 +122,9 @@ class Commands:
             "task": brain.task_name,
             "rule": brain.rule_name,
             "seed": brain.context.seed,
+            "scores": brain.scores,
+            "actions": brain.context.actions,
+            "offered": brain.context.weights.offered,
         }
         yield _json(head)[:-1] + b', "settings": '
         yield from self._values(brain.context.settings)

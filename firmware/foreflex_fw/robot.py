@@ -132,9 +132,12 @@ class Robot:
         rule: str,
         seed: int,
         values: "dict[str, Any]",
-        weights: "tuple[Any, bytes] | None",
+        weights: "tuple[Any, ...] | None",
     ) -> None:
-        """Build the next run. If that fails, the last one stays as it was."""
+        """Build the next run. If that fails, the last one stays as it was.
+
+        `weights` are the arguments of `Weights.load`.
+        """
         self.require_idle("set up a run")
         self.save_what_is_due()
         self.check(values)
@@ -301,7 +304,7 @@ class Robot:
             if name.endswith(".py"):  # its file may have been renamed
                 names[noun] = self.about.get("own_" + noun, {}).get("name", name)
         seed = store.saves("runs") + 1
-        self.prepare(names["task"], names["rule"], seed, shape, (fields["layout"], data))
+        self.prepare(names["task"], names["rule"], seed, shape, (fields["layout"], data, True))
 
     def _prepare_first_task(self) -> None:
         """The user's own if there is one, or else the first that this robot can do."""

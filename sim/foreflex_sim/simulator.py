@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from foreflex_base.errors import ForeflexError
-from foreflex_build.rule_files import put_files
+from foreflex_build.user_files import put_files
 from foreflex_sim.body import Body
 from foreflex_sim.image import about
 from foreflex_sim.runtimes.launchers import MOST_AT_ONCE, Launcher

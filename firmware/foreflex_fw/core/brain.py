@@ -26,6 +26,7 @@ class Brain:
         declared, classes = catalog.find(task, rule, context.settings)
         task_class, loop_class, rule_class, context.underneath = classes
         self.needs = declared["needs"]
+        self.scores = declared["scores"]
         self.number = number
         self.task_name = task
         self.rule_name = rule

@@ -29,6 +29,7 @@ class Context:
         # Calls for when the run is built: its constructors take most of a chip's stack.
         self.finishers: list[tuple[Callable[[Any], None], Any]] | None = None
         self.steer: Callable[[int], None] | None = None  # set by a rule that takes a host's actions
+        self.actions = 0  # how many that rule has
 
     def on_settings(self, configure: "Callable[[Settings], None]") -> None:
         """Call `tune` now, and again whenever a setting that it has read changes."""

@@ -9,6 +9,8 @@ MAX_SIGNALS = 80
 class Refusal(Exception):
     """A request that the robot will not carry out. Its text is for the user."""
 
+    code = ""  # for a program that must tell one kind from another
+
 
 class ParamRow:
     """All that is known of a parameter. Numbers are in millionths."""

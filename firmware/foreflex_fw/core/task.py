@@ -18,6 +18,7 @@ def declare(
     summary: str,
     *,
     default_rule: str,
+    reference: str = "",
     needs: "tuple[str, ...]" = (),
     loops: "Mapping[str, str | dict[str, str]] | None" = None,
     controllers: "dict[str, str] | None" = None,
@@ -35,22 +36,26 @@ def declare(
 ) -> "dict[str, Any]":
     """A task's row in the catalog. A task with no `scores` is for foreflex's own use.
 
+    reference: the baseline that `compare` sets the other rules against.
     needs: the senses without which it cannot run.
     loops: for each family of rules that it takes, the class that wires such a rule to the senses,
         or one for each `learn.wiring`. Under the key "underneath" it may name another loop, which
         the task finds as `context.underneath` and runs whatever the rule.
     controllers: hand-wired baselines, by name. Classes are named as "folder.module.Class".
-    scores, curves: the figures of `compare`, in its table and over time; `cost` is what `tune`
-        makes small. Each names one of the host's measures, or else a signal, whose mean is taken.
+    scores, curves: the figures of `compare`, in its table and over time. Each names one of the
+        host's measures. A score may be a signal instead, for its mean, and can then be a curve too.
+    cost: what `tune` makes small: one of the host's costs, a score, or "-" and a score.
     minutes, tune_minutes: how long those two let it run. A curve's point spans at least `bin_s`.
     conditions: the groups of settings that describe the test, which `tune` must not ease.
     trial: the "settings" that make a run one trial of `evaluate`, and the one that is its "limit".
+        It gets "grace_s" more to end by itself, and starts at least "from_dock_m" from the dock.
     episode_steps: the decisions after which Gymnasium cuts an episode short.
     robot, arena: what the simulator takes unless it is told otherwise.
     """
     return {
         "summary": summary,
         "default_rule": default_rule,
+        "reference": reference,
         "needs": needs,
         "loops": loops or {},
         "controllers": controllers or {},

@@ -7,10 +7,15 @@ from foreflex_fw.kernels import WEIGHT_MAX
 from foreflex_fw.portable import Any, zeros
 
 
+class Misfit(Refusal):
+    code = "misfit"
+
+
 class Weights:
     def __init__(self) -> None:
         self.blocks: list[tuple[str, array[int]]] = []
         self.initial = b""  # as `dump` gives them, if they do not all start from zero
+        self.offered: list[str] = []  # the blocks of the last `load`, taken or not
         self.offered: list[list[Any]] = []  # the layout that the run will load, to size blocks by
 
     def claim(self, name: str, count: int) -> "array[int]":
@@ -35,11 +40,17 @@ class Weights:
         """Forget all that was learned."""
         self.load(self.layout(), self.initial or bytes(len(self.dump())))
 
-    def load(self, layout: "list[list[Any]]", data: bytes) -> None:
-        """Take all of `data`, or refuse and change nothing."""
-        fits = _roles(layout) == _roles(self.layout())
-        if not fits or len(data) != 4 * sum(count for _, count in layout):
-            raise Refusal(
+    def load(self, layout: "list[list[Any]]", data: bytes, whole: bool = False) -> None:
+        """Take the blocks of `data` that this run has too, or refuse and change nothing.
+
+        With `whole`, it must have just those blocks.
+        """
+        blocks = {role(name): block for name, block in self.blocks}
+        fits = [len(blocks[role(name)]) == count for name, count in layout if role(name) in blocks]
+        same = len(fits) == len(layout) == len(blocks)
+        usable = all(fits) and (same or (fits and not whole))
+        if not usable or len(data) != 4 * sum(count for _, count in layout):
+            raise Misfit(
                 "the weights hold %s, but this run learns %s; "
                 "use the task, rule and settings that they were learned with"
                 % (_listed(layout), _listed(self.layout()))
@@ -47,11 +58,12 @@ class Weights:
         values = array("i", data)
         if values and max(max(values), -min(values)) > WEIGHT_MAX:
             raise Refusal("a weight lies outside -4 to 4; correct it, or learn them again")
-        blocks = {role(name): block for name, block in self.blocks}
         at = 0
         for name, count in layout:
-            memoryview(blocks[role(name)])[:] = memoryview(values)[at : at + count]
+            if role(name) in blocks:
+                memoryview(blocks[role(name)])[:] = memoryview(values)[at : at + count]
             at += count
+        self.offered = [name for name, _ in layout]
 
 
 def role(block: str) -> str:
@@ -59,10 +71,6 @@ def role(block: str) -> str:
     wiring, _, rest = block.partition(".")
     _, own, part = (rest + ".").partition(".py.")
     return wiring + own + part if own else block
-
-
-def _roles(layout: "list[list[Any]]") -> "list[tuple[str, int]]":
-    return sorted([(role(name), count) for name, count in layout])
 
 
 def _listed(layout: "list[list[Any]]") -> str:

@@ -29,6 +29,7 @@ class RewardLoop(Loop):
     """
 
     block: str  # its weights are named after this, and then the rule
+    title = "this task"  # in a refusal
     observed: "tuple[Signal, ...]"  # the observation; their names start with "seen_"
     bins: "tuple[int, ...]"  # how finely each of them is tiled
     actions: int
@@ -49,7 +50,7 @@ class RewardLoop(Loop):
             features, self.encode = tiles.features, tiles.encode
         if features * self.actions > MOST_WEIGHTS:
             cure = "observe fewer numbers, use fewer bins or tilings, or take --rule dqn"
-            raise Refusal("its table would hold over %d weights; %s" % (MOST_WEIGHTS, cure))
+            raise Refusal("%s would need over %d weights; %s" % (self.title, MOST_WEIGHTS, cure))
         problem = Problem(features, n, self.actions, self.observed, self.goal, self.shaping)
         self.rule: RewardRule = rule(context, self.block + "." + name, problem)
         self.observation = problem.observation

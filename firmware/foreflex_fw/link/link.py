@@ -209,7 +209,7 @@ def refusal(error: Exception) -> bytes:
     if isinstance(error, MemoryError):
         return _NO_MEMORY
     if isinstance(error, Refusal):
-        return pack({"refused": str(error)})
+        return pack({"refused": str(error), "code": error.code})
     return pack({"refused": "the robot could not do that: " + repr(error)})
 
 

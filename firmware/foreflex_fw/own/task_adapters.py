@@ -70,7 +70,7 @@ class OwnRewardLoop(RewardLoop):
     goal = True
 
     def __init__(self, file: UserFile, context: Context, name: str, rule: Any) -> None:
-        kind = file.kind
+        kind, self.title = file.kind, file.guard.file
         self.observed = tuple([Signal("seen_" + each, ONE, "", "") for each in kind.observation])
         self.bins = (kind.bins,) * len(kind.observation)
         self.actions = len(kind.actions)
@@ -94,6 +94,8 @@ class OwnRewardLoop(RewardLoop):
                 self.decide()
             elif self.deciding:
                 self.abandon()
+            else:
+                self.shown[1] = 0  # or the last reward would count in the mean until the next
             self.wait_ticks = self.period_ticks
         return self.rule.action if self.deciding else None
 

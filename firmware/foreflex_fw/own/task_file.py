@@ -1,7 +1,7 @@
 """A user's task file: its declarations checked, and made one more row of the catalog."""
 
-from foreflex_fw.core.catalog import Catalog
-from foreflex_fw.core.declarations import ParamRow
+from foreflex_fw.core.catalog import Catalog, rules_of
+from foreflex_fw.core.declarations import Param, ParamRow
 from foreflex_fw.core.task import declare
 from foreflex_fw.own.loading import UserFile
 from foreflex_fw.own.task import CorrelationTask, RewardTask
@@ -17,6 +17,7 @@ from foreflex_fw.portable import Any
 MOST_NAMES = 16
 MOST_BINS = 32
 UNDERNEATH = "flank", "ahead", "reflex"  # learned avoidance shows weights by these names
+TRIAL = Param("own.trial_s", 30, (1, 3600), "s", "Length of a trial of `evaluate`")
 
 
 class TaskFile(UserFile):
@@ -38,7 +39,7 @@ class TaskFile(UserFile):
             if name not in dict(self.signals):
                 raise fault("the score %s is no signal; add %s = Signal()" % (name, name), 0)
         for attribute in "rule", "robot", "arena":
-            if not isinstance(getattr(kind, attribute) or "", str):
+            if not isinstance(getattr(kind, attribute), (str, type(getattr(self.base, attribute)))):
                 raise fault("%s must be a name in quotes" % attribute, 0)
         for method in "observe", "reward" if self.rewards else "reflex", "act":
             if getattr(kind, method) is getattr(self.base, method):
@@ -53,15 +54,22 @@ class TaskFile(UserFile):
             needs=kind.needs,
             loops={"reward" if self.rewards else "correlation": "own loop"},
             default_rule=kind.rule,
+            reference="random" if self.rewards else "reflex",
             scores=scores + ("bumps", "contact_s", "distance_m"),
             curves=scores[:1] + ("bumps_per_min",),
             cost="-" + scores[0] if scores else "",
+            trial={"settings": {}, "limit": TRIAL.name},
             robot=kind.robot,
             arena=kind.arena,
         )
         loop = OwnRewardLoop if self.rewards else OwnCorrelationLoop
         classes = {"own task": self.adapted(OwnTask), "own loop": self.adapted(loop)}
+        rules = rules_of(declaration, catalog.rows())
+        if kind.rule not in rules or kind.rule.endswith(".py"):
+            choices = ", ".join(sorted([name for name in rules if rules[name] == "learner"]))
+            raise self.guard.fault("rule cannot be %r; choose from %s" % (kind.rule, choices), 0)
         catalog.add({"task": self.name, "class": "own task"} | declaration, classes)
+        params[TRIAL.name] = TRIAL
         if self.rewards:
             params[DECISIONS.name], params[TILINGS.name] = DECISIONS, TILINGS
 

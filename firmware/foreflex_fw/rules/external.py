@@ -34,7 +34,7 @@ class External(RewardRule):
         self.exchange = context.signals.claim(*EXCHANGE)
         problem.observation = context.signals.claim(*problem.observed)  # so that the host sees it
         self.values: dict[str, Any] = context.settings.values
-        context.steer = self.steer
+        context.steer, context.actions = self.steer, self.actions
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:

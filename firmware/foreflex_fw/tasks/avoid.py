@@ -21,6 +21,7 @@ TASK = declare(
         "reward": "tasks.avoid.RewardAvoider",
     },
     default_rule="ico",
+    reference="reflex",
     scores=("bumps", "contact_s", "bumps_per_min_last_2min", "cells_last_2min", "distance_m"),
     curves=("bumps_per_min",),
     cost="unseen_floor",

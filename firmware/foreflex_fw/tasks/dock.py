@@ -17,13 +17,19 @@ TASK = declare(
     loops=LOOPS,
     controllers=CONTROLLERS,
     default_rule="actor-critic",
+    reference="reflex",
     scores=("bumps", "contact_s", "docked_percent", "docked_in_15s_percent", "search_s"),
     curves=("docked_in_15s_percent", "search_s", "bumps_per_min"),
     cost="search_and_bumps",
     minutes=10,
     bin_s=60,  # about one search
     conditions=("dock",),
-    trial={"settings": {"dock.once": True}, "limit": "dock.give_up_s"},
+    trial={
+        "settings": {"dock.once": True},
+        "limit": "dock.give_up_s",
+        "grace_s": 1,
+        "from_dock_m": 0.6,
+    },
 )
 
 SHORTEST = Param("dock.wander_min_s", 15, (0, 300), "s", "Shortest wander between searches")

@@ -17,6 +17,7 @@ TASK = declare(
     loops=LOOPS,
     controllers=CONTROLLERS,
     default_rule="actor-critic",
+    reference="reflex",
     scores=(
         "bumps",
         "contact_s",

@@ -50,7 +50,7 @@ def name(name: str, port: str | None) -> None:
 )
 @click.option("--all", "every", is_flag=True, help="Every attached board, side by side.")
 @click.option("--robot", metavar="pico|xrp|FILE", help="[default: as last time, or by the board]")
-@options.rule_file
+@options.own_files
 @click.option("--dock", is_flag=True, help="Install the dock's beacon.")
 @click.option("--replace", is_flag=True, help="Move another main.py aside, or swap robot and dock.")
 @click.option("--uf2", type=PATH, metavar="FILE", help="First copy this MicroPython to the board.")

@@ -6,7 +6,7 @@ import click
 
 from foreflex.cli import options
 from foreflex.cli.device import start_detached
-from foreflex.cli.printing import print_result
+from foreflex.cli.printing import print_json, print_result
 
 
 @click.command()
@@ -24,6 +24,26 @@ def demo(**given: Any) -> None:
 
 
 @click.command()
+@options.as_json
+def tasks(as_json: bool) -> None:
+    """List the built-in tasks, with their rules."""
+    from foreflex.records.tasks import built_in_tasks
+
+    listed = {name: task for name, task in built_in_tasks().items() if task.scores}
+    if as_json:
+        print_json(listed)
+        return
+    for name, task in listed.items():
+        click.echo(f"{name}: {task.summary}")
+        for role in "learner", "baseline":
+            rules = sorted(rule for rule in task.rules if task.rules[rule] == role)
+            marked = (rule + " (default)" * (rule == task.default_rule) for rule in rules)
+            click.echo(f"  {role + 's':<11}{', '.join(marked)}")
+        minutes = f"{task.minutes:g} in compare, {task.tune_minutes:g} in tune"
+        click.echo(f"  {'minutes':<11}{minutes}")
+
+
+@click.command()
 @options.task
 @options.rule
 @click.option("--minutes", type=float, default=5, metavar="M", help="Robot time.  [default: 5]")
@@ -35,7 +55,7 @@ def demo(**given: Any) -> None:
     "--weights",
     metavar="FILE|robot|kept",
     type=options.place,
-    help="Start from these, not from zero.",
+    help="Start from these, or from the blocks that fit.",
 )
 @click.option("--freeze", is_flag=True, help="Do not learn.")
 @click.option("--save", metavar="FILE|robot", type=options.place, help="Keep the learned weights.")
@@ -46,7 +66,10 @@ def demo(**given: Any) -> None:
 @click.option("--detach", is_flag=True, help="Start the robot on --port, and leave it to run.")
 @options.as_json
 def run(as_json: bool, detach: bool, log: str | None, no_log: bool, **given: Any) -> None:
-    """Run TASK, such as avoid, dock or forage, simulated unless --port is given."""
+    """Run TASK, simulated unless --port is given.
+
+    TASK is one that `foreflex tasks` lists, or your .py file.
+    """
     from foreflex.control.run import Interrupted, RunFailed
     from foreflex.session.run import run
 
@@ -80,7 +103,7 @@ def run(as_json: bool, detach: bool, log: str | None, no_log: bool, **given: Any
 @click.option("--log", type=options.FILE, help="Log each trial, numbered after this name.")
 @options.as_json
 def evaluate(as_json: bool, log: str | None, **given: Any) -> None:
-    """Test frozen weights at TASK (dock), from random starts."""
+    """Test frozen weights at TASK, from random starts."""
     from foreflex.session.evaluate import evaluate
 
     print_result(evaluate(log=log or False, progress=True, **given), as_json)

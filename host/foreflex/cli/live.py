@@ -13,7 +13,7 @@ from foreflex.cli import options
 @options.robot
 @options.seed
 @options.runtime
-@options.rule_file
+@options.own_files
 @click.option(
     "--speed", type=float, default=1, metavar="X", help="Robot seconds a second.  [default: 1]"
 )
@@ -21,11 +21,13 @@ from foreflex.cli import options
 @options.gui
 def sim(**given: Any) -> None:
     """Run a virtual robot in real time, and print its serial port."""
+    from foreflex.records.tasks import built_in_tasks
     from foreflex.session.serve import serve
 
     def ready(port: str) -> None:
         click.echo(port)
-        click.echo(f"Try `foreflex run avoid --live --port {port}`. Ctrl-C ends it.", err=True)
+        task = given["task"] or next(iter(built_in_tasks()))
+        click.echo(f"Try `foreflex run {task} --live --port {port}`. Ctrl-C ends it.", err=True)
 
     with suppress(KeyboardInterrupt):
         serve(ready=ready, **{name: value for name, value in given.items() if value is not None})

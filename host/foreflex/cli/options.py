@@ -29,7 +29,9 @@ def complete_setting(context: click.Context, option: click.Parameter, typed: str
 def complete_rule(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
     from foreflex.records.tasks import built_in_tasks
 
-    tasks = [t for t in built_in_tasks().values() if context.params.get("task") in (t.name, None)]
+    every = built_in_tasks()
+    chosen = every.get(str(context.params.get("task")).lower())
+    tasks = [chosen] if chosen else every.values()
     return sorted({rule for task in tasks for rule in task.rules if rule.startswith(typed)})
 
 
@@ -40,7 +42,7 @@ def complete_task(context: click.Context, option: click.Parameter, typed: str) -
 
 
 # The robot knows its tasks, and refuses any other by listing them.
-task = click.argument("task", type=str.lower, shell_complete=complete_task)
+task = click.argument("task", shell_complete=complete_task)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object only.")
 seed = click.option(
     "--seed",
@@ -53,7 +55,7 @@ rule = click.option(
     "--rule",
     metavar="RULE|FILE",
     shell_complete=complete_rule,
-    help="The task's learner, or your .py file.  [default: ico for avoid, else actor-critic]",
+    help="The task's learner, or your .py file.  [default: the task's]",
 )
 
 
@@ -63,14 +65,19 @@ def place(given: str) -> str:
     return as_place(given)
 
 
-def _rule_file(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+def _own_file(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
     if given and not given.lower().endswith(".py"):
-        raise click.BadParameter("name a .py file; the built-in rules are always there.")
+        raise click.BadParameter(f"name a .py file; the built-in {option.name}s are always there.")
     return given
 
 
-rule_file = click.option(
-    "--rule", metavar="FILE", callback=_rule_file, help="Give the robot your own rule too."
+def own_file(noun: str, help: str) -> Decorator:
+    return click.option(f"--{noun}", metavar="FILE", callback=_own_file, help=help)
+
+
+own_files = together(
+    own_file("rule", "Give the robot your own rule too."),
+    own_file("task", "Give the robot your own task too."),
 )
 settings = click.option(
     "--set",
@@ -82,8 +89,8 @@ settings = click.option(
     help="Change a setting; may be repeated. `foreflex params` lists them.",
 )
 config = click.option("--config", type=FILE, help="A TOML file of settings.")
-arena = click.option("--arena", metavar="NAME|FILE", help="[default: random]")
-robot = click.option("--robot", metavar="pico|xrp|FILE", help="[default: pico]")
+arena = click.option("--arena", metavar="NAME|FILE", help="[default: the task's, or random]")
+robot = click.option("--robot", metavar="pico|xrp|FILE", help="[default: the task's, or pico]")
 runtime = click.option(
     "--runtime",
     type=click.Choice(["cpython", "micropython"], case_sensitive=False),

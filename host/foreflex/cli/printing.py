@@ -28,6 +28,6 @@ def print_result(result: "Result", as_json: bool) -> None:
         return
     click.echo(f"{result.task} by {result.rule}, seed {result.seed}")
     for label, text in result.summary().items():
-        click.echo(f"  {label:<15}{text}")
+        click.echo(f"  {label:<14} {text}")
     if result.log:
         click.echo(f"  {'log':<15}{result.log}")

@@ -71,11 +71,17 @@ def mend(log: str, out: str | None) -> None:
     shell_complete=options.complete_rule,
     help="Let this learner see the readings, in open loop.",
 )
+@options.own_file("task", "The task file that made the log.")
 @options.settings
 @click.option("--save", type=options.FILE, help="Keep the weights that the replay ends with.")
 @options.as_json
 def replay(
-    log: str, rule: str | None, settings: dict[str, str], save: str | None, as_json: bool
+    log: str,
+    rule: str | None,
+    task: str | None,
+    settings: dict[str, str],
+    save: str | None,
+    as_json: bool,
 ) -> int:
     """Check that the firmware repeats LOG exactly.
 
@@ -87,7 +93,7 @@ def replay(
 
     if save:
         check_save(save)
-    replayed = replay(log, rule, settings, progress=True)
+    replayed = replay(log, rule, settings, task=task, progress=True)
     if save:
         replayed.weights.save(save)
     if as_json:

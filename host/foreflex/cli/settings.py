@@ -18,19 +18,26 @@ if TYPE_CHECKING:
 @click.argument("word", required=False)
 @click.option("--port", metavar="PORT|NAME", help="The robot.  [default: a simulated one]")
 @options.robot
-@options.rule_file
+@options.own_files
 @options.as_json
 def params(
-    word: str | None, port: str | None, robot: str | None, rule: str | None, as_json: bool
+    word: str | None,
+    port: str | None,
+    robot: str | None,
+    rule: str | None,
+    task: str | None,
+    as_json: bool,
 ) -> None:
     """List a robot's settings, or those with WORD in their name."""
     import msgspec
 
     from foreflex_base.settings import unknown_setting
 
-    if port and (robot or rule):
-        raise ForeflexError("--robot and --rule are for the simulator; leave them out, or --port")
-    with _connect(port) if port else _bodiless(robot or "pico", rule) as device:
+    if port and (robot or rule or task):
+        raise ForeflexError(
+            "--robot, --rule and --task are for the simulator; leave them out, or --port"
+        )
+    with _connect(port) if port else _bodiless(robot, rule, task) as device:
         known, values = device.parameters, device.settings()
     chosen = [known[name] for name in known if (word or "").strip().lower() in name]
     if not chosen:
@@ -112,9 +119,8 @@ def set_(
 )
 def weights(action: str, file: str | None, port: str | None, save: str | None) -> None:
     """Fetch, load, zero or freeze a robot's weights. Fetching and loading take a FILE."""
-    from foreflex.control.saving import stored_line, weights_at
+    from foreflex.control.saving import stored_line, tell_blocks, weights_at
     from foreflex.records.weights import Weights
-    from foreflex_build.rule_files import is_rule_file
 
     if bool(file) != (action in ("get", "load")):
         raise click.UsageError(f"`weights {action}` takes {'no' if file else 'a'} FILE.")
@@ -136,11 +142,12 @@ def weights(action: str, file: str | None, port: str | None, save: str | None) -
             return
         if file and not running:
             loaded = Weights.load(file)
-            flashed = robot.identity["about"].get("own_rule", {}).get("name", loaded.rule)
-            rule = flashed if is_rule_file(loaded.rule) else loaded.rule  # it may have a new name
-            robot.prepare(loaded.task, rule, weights=Path(file))
+            task = robot.present_name("task", loaded.task)
+            robot.prepare(task, robot.present_name("rule", loaded.rule), weights=Path(file))
         else:
             tick = robot.load_weights(file)
+            if file:
+                tell_blocks(robot.describe(), file)
         if save:
             replaced = weights_at(robot, save)
             robot.save_weights()
@@ -160,12 +167,14 @@ def _connect(port: str | None) -> "Robot":
     return connect(port)
 
 
-def _bodiless(profile: str, rule: str | None) -> "Robot":
+def _bodiless(profile: str | None, rule: str | None, task: str | None) -> "Robot":
     from foreflex.control.bodiless import Bench
     from foreflex.control.robot import Robot
+    from foreflex.control.simulation import usual_place
     from foreflex_sim.profile import load_profile, profile_defaults
 
-    return Robot(Bench(profile_defaults(load_profile(profile)), rule), "the simulator")
+    defaults = profile_defaults(load_profile(profile or usual_place(task)[1]))
+    return Robot(Bench(defaults, rule, task), "the simulator")
 
 
 def _text(value: Any) -> str:

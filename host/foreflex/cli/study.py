@@ -42,12 +42,9 @@ def _count(flag: str, default: int, help: str) -> options.Decorator:
     return click.option(flag, type=int, default=default, show_default=True, metavar="N", help=help)
 
 
-def _minutes(defaults: str) -> options.Decorator:
-    return click.option(
-        "--minutes", type=float, metavar="M", help=f"Of each run.  [default: {defaults}]"
-    )
-
-
+_minutes = click.option(
+    "--minutes", type=float, metavar="M", help="Of each run.  [default: as `foreflex tasks` lists]"
+)
 _shared = options.together(
     click.option(
         "--first-seed",
@@ -65,7 +62,7 @@ _shared = options.together(
         multiple=True,
         callback=_lists,
         metavar="NAME|FILE,...",
-        help="[default: random]",
+        help="[default: the task's, or random]",
     ),
     options.robot,
     options.settings,
@@ -100,8 +97,8 @@ _shared = options.together(
     metavar="NAME=A,B,...",
     help="Try each value of a setting; may be repeated.",
 )
-@_minutes("5 for avoid, 10 for dock, 20 for forage")
-@_count("--trials", 0, "For dock: evaluate what each run learned.")
+@_minutes
+@_count("--trials", 0, "Evaluate what each run learned, if the task has trials.")
 @_count("--seeds", 20, "Runs of each condition.")
 @_shared
 def compare(as_json: bool, **given: Any) -> None:
@@ -135,7 +132,7 @@ def compare(as_json: bool, **given: Any) -> None:
     help="Search this setting; may be repeated.  [default: all of the learner's]",
 )
 @click.option("--save", type=options.FILE, help="A new file for --config.  [default: in --out]")
-@_minutes("3, or 15 for forage")
+@_minutes
 @click.option(
     "--body-spread",
     type=float,

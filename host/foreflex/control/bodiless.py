@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from foreflex_build.rule_files import put_files, rule_files
 from foreflex_build.source import firmware_hash
+from foreflex_build.user_files import put_files, user_files
 from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_fw.core.board import READINGS
 
@@ -13,8 +13,13 @@ from foreflex_fw.core.board import READINGS
 class Bench:
     """A byte stream for `Robot`. It ticks only in `run`."""
 
-    def __init__(self, defaults: dict[str, Any], rule: str | Path | None = None) -> None:
-        files = rule_files(rule)
+    def __init__(
+        self,
+        defaults: dict[str, Any],
+        rule: str | Path | None = None,
+        task: str | Path | None = None,
+    ) -> None:
+        files = user_files(rule, task)
         self.flash = tempfile.TemporaryDirectory()
         put_files(files, self.flash.name)
         self.lockstep = Lockstep(defaults, self.flash.name, {"firmware": firmware_hash()})

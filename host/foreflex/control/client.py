@@ -91,7 +91,10 @@ class Client:
         return Weights.from_robot(*self.connection.call("weights"))
 
     def load_weights(self, weights: Weights | str | Path | None) -> int:
-        """Replace the weights, or with None reset them. Returns the first tick to use them."""
+        """Take the blocks that the run shares with `weights`, or with None reset them all.
+
+        Returns the first tick to use them.
+        """
         if isinstance(weights, str | Path):
             weights = Weights.load(weights)
         data, layout = (weights.data, weights.layout) if weights else (b"", None)
@@ -126,6 +129,8 @@ class Client:
         fields = self.call("describe")
         about = dict(self.identity["about"])
         profile = msgspec.json.decode(about.pop("profile_json", "null"))
+        weights = self.weights()
+        taken, left = weights.shared_with(fields["offered"])
         return Setup(
             run=fields["run"],
             task=fields["task"],
@@ -133,10 +138,14 @@ class Client:
             seed=fields["seed"],
             settings=_in_units(fields["settings"]),
             signals=[Signal(*row) for row in fields["signals"]],
-            weights=self.weights(),
+            weights=weights,
             robot={"name": self.identity["name"], "runtime": self.identity["runtime"], **about},
             arena=self.simulator.body.arena if self.simulator else None,
             profile=profile,
+            scores=tuple(fields["scores"]),
+            actions=fields["actions"],
+            blocks_taken=taken,
+            blocks_left=left,
         )
 
     def _note(self, tick: int, **change: Any) -> None:

@@ -17,8 +17,8 @@ from foreflex.records.telemetry import Columns, as_integers
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
 from foreflex_base.progress import progress_bar
-from foreflex_build.rule_files import is_rule_file
 from foreflex_build.source import firmware_hash
+from foreflex_build.user_files import is_user_file
 from foreflex_fw.core.brain import HEALTH
 from foreflex_fw.core.senses import RAW
 from foreflex_fw.core.weights import role
@@ -34,17 +34,19 @@ def replay(
     rule: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     *,
+    task: str | Path | None = None,
     progress: bool = False,
 ) -> Replay:
     """Check each output and the final weights. Nothing in the log is run as code.
 
     With another `rule` or with `settings`, it gives what that learner makes of the same readings.
-    That is open loop: the readings do not answer its commands.
+    That is open loop: the readings do not answer its commands. `task` is the task's file, if a
+    user's own made the log.
     """
     source = LogFile(log)
     settings = {name.strip().lower(): value for name, value in (settings or {}).items()}
-    with Robot(bench := Bench({}, rule), "replay") as robot:
-        setup = _prepare(robot, source, rule, settings)
+    with Robot(bench := Bench({}, rule, task), "replay") as robot:
+        setup = _prepare(robot, source, task, rule, settings)
         open_loop = bool(settings) or _learner(setup) != _learner(source.setup)
         if source.most_ticks >= compiled.WORTH_IT_TICKS:
             compiled.compile_kernels()
@@ -94,22 +96,32 @@ def replay(
 
 
 def _prepare(
-    robot: Robot, source: LogFile, rule: str | Path | None, settings: Mapping[str, object]
+    robot: Robot,
+    source: LogFile,
+    task: str | Path | None,
+    rule: str | Path | None,
+    settings: Mapping[str, object],
 ) -> Setup:
     logged = source.setup
-    if rule is None and is_rule_file(logged.rule):
-        raise ForeflexError(
-            f"{source.path}: the rule file {logged.rule} made it, and a log holds no code; "
-            "give that file as --rule"
-        )
+    for noun, given, name in ("task", task, logged.task), ("rule", rule, logged.rule):
+        if given is None and is_user_file(name):
+            raise ForeflexError(
+                f"{source.path}: the {noun} file {name} made it, and a log holds no code; "
+                f"give that file as --{noun}"
+            )
+    if task and not is_user_file(logged.task):
+        raise ForeflexError(f"{source.path}: its task {logged.task} is built in; leave out --task")
     values = {name: value for name, value in logged.settings.items() if name in robot.parameters}
     values.setdefault("learn.wiring", "mirrored")  # the only one before logs named theirs
     try:
         setup = robot.prepare(
-            logged.task, rule or logged.rule, seed=logged.seed, settings={**values, **settings}
+            task or logged.task,
+            rule or logged.rule,
+            seed=logged.seed,
+            settings={**values, **settings},
         )
     except ForeflexError as error:
-        if rule or settings or logged.firmware == firmware_hash():
+        if task or rule or settings or logged.firmware == firmware_hash():
             raise
         raise ForeflexError(
             f"{source.path}: another firmware version made it, and this one cannot repeat it "
@@ -122,8 +134,11 @@ def _prepare(
 
 
 def _learner(setup: Setup) -> object:
-    """A built-in rule's name, or the hash of a user's file, whatever that is now called."""
-    return setup.robot.get("own_rule", {}).get("hash") if is_rule_file(setup.rule) else setup.rule
+    """The task and rule: by name, or a user's file by its hash, whatever it is now called."""
+    return [
+        setup.robot.get(f"own_{noun}", {}).get("hash") if is_user_file(name) else name
+        for noun, name in (("task", setup.task), ("rule", setup.rule))
+    ]
 
 
 def _load_fitting(robot: Robot, weights: Weights) -> None:

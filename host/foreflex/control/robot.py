@@ -6,14 +6,17 @@ from typing import Any, Literal, Self, TypedDict
 
 from foreflex.control.client import Client
 from foreflex.control.run import Run
+from foreflex.control.saving import tell_blocks
 from foreflex.control.watch import Watch
-from foreflex.link.connection import Stream
+from foreflex.link.connection import Refused, Stream
 from foreflex.records.setup import Setup
+from foreflex.records.tasks import Task, task_named
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.outputs import as_place
 from foreflex_base.settings import to_robot
-from foreflex_build.rule_files import is_rule_file, rule_hash, rule_name
+from foreflex_build.user_files import file_hash, is_user_file, short_name
+from foreflex_fw.core.weights import Misfit
 from foreflex_sim.simulator import Simulator
 
 MAX_SEED = 2**63 - 1
@@ -59,7 +62,7 @@ class Robot(Client):
 
     def prepare(
         self,
-        task: str,
+        task: str | Path,
         rule: str | Path | None = None,
         *,
         seed: int = 1,
@@ -71,13 +74,13 @@ class Robot(Client):
         """Set up a run without starting it.
 
         `settings` overrule those in the file `config`. Both hold for this run alone.
+        Of `weights`, it takes the blocks that the run has too.
         """
         settings = self.merged_settings(config, settings)
         weights = as_place(weights) if isinstance(weights, str) else weights
-        task, source = task.lower(), weights
-        if task not in self.tasks:
-            raise ForeflexError(unknown("task", task, self.tasks))
-        declared = self.tasks[task]
+        source = weights
+        declared = self.task(task)
+        task = declared.name
         if not 0 <= seed <= MAX_SEED:
             raise ForeflexError(f"seed {seed} is out of range; give one from 0 to {MAX_SEED}")
         if "dock" in declared.needs and self.simulator and not self.simulator.body.arena.dock:
@@ -86,14 +89,11 @@ class Robot(Client):
             )
         if isinstance(weights, Path | str) and weights not in ("robot", "kept"):
             weights = Weights.load(weights)
-        if is_rule_file(rule):
-            self._check_own_rule(Path(rule))
+        if is_user_file(rule):
+            self._check_own("rule", Path(rule))
         elif rule is None and isinstance(weights, Weights):
-            if weights.rule in declared.rules and (weights.task == "avoid") == (task == "avoid"):
-                rule = weights.rule
-            elif is_rule_file(weights.rule) and weights.task == task:
-                raise ForeflexError(f"{weights.rule} learned these weights; name it with --rule")
-        rule = rule_name(rule or declared.default_rule)
+            rule = self._rule_of(weights, declared)
+        rule = short_name(rule or declared.default_rule)
         if rule not in declared.rules:
             if Path(f"{rule}.py").is_file():
                 raise ForeflexError(f"no built-in rule is named {rule}; give {rule}.py")
@@ -110,25 +110,48 @@ class Robot(Client):
             self.call(
                 "prepare", data, task=task, rule=rule, seed=seed, values=values, weights=start
             )
-        except ForeflexError as error:
-            if isinstance(source, Path | str) and str(error).startswith("the weights"):
-                raise ForeflexError(f"{source}: {error}") from None
+        except Refused as refusal:
+            if isinstance(source, Path | str) and refusal.code == Misfit.code:
+                raise Refused(f"{source}: {refusal}", refusal.code) from None
             raise
         self._early_changes.clear()
-        return self.describe()
+        setup = self.describe()
+        if weights is not None:
+            tell_blocks(setup, source if isinstance(source, Path | str) else "the weights")
+        return setup
 
-    def _check_own_rule(self, path: Path) -> None:
+    def task(self, task: str | Path) -> Task:
+        """What the robot declares of a built-in task, or of the task file that it holds."""
+        if is_user_file(task):
+            self._check_own("task", Path(task))
+        return task_named(task, self.tasks)
+
+    def present_name(self, noun: str, name: str) -> str:
+        """What the robot calls this "rule" or "task". A user's file may have been renamed."""
+        held: dict[str, str] = self.identity["about"].get(f"own_{noun}", {})
+        return held.get("name", name) if is_user_file(name) else name
+
+    def _rule_of(self, weights: Weights, declared: Task) -> str | None:
+        """The rule that learned them, if it would learn the same thing in this task."""
+        learned_in = self.tasks.get(self.present_name("task", weights.task))
+        if not learned_in or learned_in.loops != declared.loops:
+            return None
+        if is_user_file(weights.rule) and weights.rule not in declared.rules:
+            raise ForeflexError(f"{weights.rule} learned these weights; name it with --rule")
+        return weights.rule if weights.rule in declared.rules else None
+
+    def _check_own(self, noun: str, path: Path) -> None:
         """Code never crosses the link, so the robot must hold this very file already."""
-        held = self.identity["about"].get("own_rule", {})
-        if held.get("name") != rule_name(path):
-            problem = "does not have this rule"
-        elif not self.simulator and path.exists() and rule_hash(path) != held["hash"]:
-            problem = "has another version of this rule"
+        held = self.identity["about"].get(f"own_{noun}", {})
+        if held.get("name") != short_name(path):
+            problem = f"does not have this {noun}"
+        elif not self.simulator and path.exists() and file_hash(path) != held["hash"]:
+            problem = f"has another version of this {noun}"
         elif "fault" in held:
             raise ForeflexError(held["fault"])
         else:
             return
-        raise ForeflexError(f"{path}: the robot {problem}; give it to `flash` or `sim` as --rule")
+        raise ForeflexError(f"{path}: the robot {problem}; give it to `flash` or `sim` as --{noun}")
 
     def start(self, setup: Setup, minutes: float, *, log: str | Path | None = None) -> Run:
         """Start a prepared run. It goes on only while the returned `Run` is being read."""

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from foreflex.control.client import Client
 from foreflex.control.config import read_config, write_config
 from foreflex.control.run import ASKED_ENDS
@@ -15,6 +17,7 @@ from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
 from foreflex_base.outputs import beside, tell
 from foreflex_base.settings import to_robot
+from foreflex_fw.core.weights import role
 
 LEARNING_OFF = "Learning is off, by --freeze or `foreflex weights freeze`."
 RECOVERY = "`foreflex pull` fetches them"
@@ -32,7 +35,7 @@ def keep_learning(
         tell(f"Nothing was saved to {place}, as the robot's weights could not be fetched.")
         return None
     there = weights_at(robot, place)
-    went_on = there is not None and there.data == setup.weights.data
+    went_on = there is not None and _went_on(setup, there)
     excused = raised is None or (isinstance(raised, KeyboardInterrupt) and went_on)
     cut_short = result.ended not in ASKED_ENDS or not excused
     if place == "robot":
@@ -43,6 +46,10 @@ def keep_learning(
     elif there and cut_short:
         path = Path(place)
         saved = str(beside(path.with_stem(f"{path.stem}-unfinished"), result.weights.as_file()))
+    elif there and went_on and setup.blocks_left:
+        _with_other_blocks(result.weights, there, setup).save(place)
+        tell(f"{place} keeps its {', '.join(setup.blocks_left)}.")
+        saved = str(place)
     else:
         result.weights.save(place)
         saved = str(place)
@@ -76,8 +83,37 @@ def save_settings(robot: Client, place: str, names: Collection[str]) -> dict[str
 def stored_line(weights: Weights, replaced: Weights | None) -> str:
     line = f"Stored the weights of {weights.label} on the robot."
     if replaced and replaced != weights:
-        line += f" They replace those of {replaced.label}; {RECOVERY}."
+        _, lost = weights.shared_with(replaced.blocks)
+        with_lost = f", with {', '.join(lost)}" if lost else ""
+        line += f" They replace those of {replaced.label}{with_lost}; {RECOVERY}."
     return line
+
+
+def tell_blocks(setup: Setup, source: str | Path) -> None:
+    """Say which blocks a run took from `source`, unless the two have just the same."""
+    fresh = [name for name, _ in setup.weights.layout if name not in setup.blocks_taken]
+    if fresh or setup.blocks_left:
+        line = f"Took {', '.join(setup.blocks_taken)} from {source}."
+        line += f" Not learned yet: {', '.join(fresh)}." if fresh else ""
+        tell(line + (f" Not used: {', '.join(setup.blocks_left)}." if setup.blocks_left else ""))
+
+
+def _went_on(setup: Setup, there: Weights) -> bool:
+    """Whether the run began with all of these weights that it could use."""
+    began, held = setup.weights.by_role, there.by_role
+    if not setup.blocks_taken:
+        return there.data == setup.weights.data
+    offered = {role(name) for name in (*setup.blocks_taken, *setup.blocks_left)}
+    return held.keys() == offered and all(began.get(name, w) == w for name, w in held.items())
+
+
+def _with_other_blocks(learned: Weights, there: Weights, setup: Setup) -> Weights:
+    """They stay those of the file's task and rule, unless the run has added a block."""
+    _, left = learned.shared_with(there.blocks)
+    blocks = {name: there.blocks[name] for name in left} | learned.blocks
+    return replace(
+        there if len(setup.blocks_taken) == len(learned.blocks) else learned, blocks=blocks
+    )
 
 
 def weights_at(robot: Client, place: str | Path) -> Weights | None:
@@ -105,5 +141,7 @@ def _account(
         if saved:
             where = f"stored beside them; {RECOVERY}" if place == "robot" else f"in {saved}"
             yield f"The run's own (crc32 {weights.crc32}) are {where}."
+    elif there and not _went_on(setup, there) and (lost := weights.shared_with(there.blocks)[1]):
+        yield f"{holder} no longer holds {', '.join(lost)}; the copy of the old file does."
     if setup.settings["learn.frozen"]:
         yield LEARNING_OFF

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
 from foreflex_base.settings import Parameter, to_robot
-from foreflex_build.rule_files import rule_files, rule_name
+from foreflex_build.user_files import catalog_with, short_name
 from foreflex_fw.core import catalog
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.core.context import Context
-from foreflex_fw.own.rule_file import RuleFile
 
 
 def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set[str]:
@@ -22,11 +19,11 @@ def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set
             names.add(name)
             return super().get(name, default)
 
-    tasks, params = catalog.Catalog(), catalog.parameters()
-    for record in rule_files(rule).values():
-        RuleFile(msgspec.json.decode(record)).add_to(tasks, params)
+    tasks, added = catalog_with(rule, task)
+    params = catalog.parameters() | added
     parameters = {name: Parameter.from_row(p.row(p.default)) for name, p in params.items()}
-    Brain(1, task, rule_name(rule), Context(Watched(to_robot(settings, parameters)), 0), tasks)
+    context = Context(Watched(to_robot(settings, parameters)), 0)
+    Brain(1, short_name(task), short_name(rule), context, tasks)
     return names
 
 

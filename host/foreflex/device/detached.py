@@ -29,8 +29,8 @@ class Detached(msgspec.Struct, frozen=True):
 
 
 def detach(
-    task: str,
-    rule: str | None = None,
+    task: str | Path,
+    rule: str | Path | None = None,
     *,
     port: str,
     minutes: float = 5,
@@ -52,6 +52,8 @@ def detach(
         ticks = ticks_in(minutes, setup.rate_hz)
         if save and setup.settings["learn.frozen"]:
             tell(f"{LEARNING_OFF} So this run will replace no stored weights.")
+        elif save and setup.blocks_left:
+            tell(f"The weights that it stores will lack {', '.join(setup.blocks_left)}.")
         count_down()
         try:
             robot.call("start", run=setup.run, ticks=ticks, attended=False, save=bool(save))

@@ -19,7 +19,7 @@ from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
 from foreflex_base.files import convert
 from foreflex_build.mpy import compiled
-from foreflex_build.rule_files import rule_files
+from foreflex_build.user_files import user_files
 from foreflex_sim.image import OWN_FILE_MARK, dock_image, robot_image
 from foreflex_sim.profile import PROFILES, Profile, load_profile
 from foreflex_sim.wiring import CONTROLLERS
@@ -56,6 +56,7 @@ def flash(
     *,
     dock: bool = False,
     rule: str | Path | None = None,
+    task: str | Path | None = None,
     replace: bool = False,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Flashed:
@@ -63,19 +64,21 @@ def flash(
 
     With neither `robot` nor `dock`, a board stays what it was; a new one is refused, unless it is
     a robot's own controller. `replace` allows moving someone else's main.py aside, and turning a
-    robot into a dock or back. `progress` is told the share done. `rule` is a user's rule file,
-    which takes the place of any flashed before.
+    robot into a dock or back. `progress` is told the share done. `rule` and `task` are a user's
+    files. Each takes the place of any flashed before.
     """
-    own_rule = rule_files(rule)
+    own = user_files(rule, task)
     asked = _asked_for(robot, dock)
     port = locate(port)
     with interrupted(port) as board:
         try:
             record = _choose(board, asked, replace)
             profile = _profile_of(record, port)
-            if own_rule and not profile:
-                raise ForeflexError(f"{port}: a dock runs no rule; leave out --rule")
-            files = {RECORD: msgspec.json.encode(record), **own_rule, **_image(board, profile)}
+            if own and not profile:
+                raise ForeflexError(
+                    f"{port}: a dock runs no rule or task; leave out --rule and --task"
+                )
+            files = {RECORD: msgspec.json.encode(record), **own, **_image(board, profile)}
             foreign = _foreign(board, files, replace)
         except ForeflexError:
             board.restart()

@@ -4,6 +4,7 @@
 >>> env = gymnasium.make("foreflex.gym:foreflex/Dock-v0")
 """
 
+from foreflex.records.tasks import built_in_tasks
 from foreflex_base.extras import require
 
 gymnasium = require("gymnasium", "gym")
@@ -11,11 +12,14 @@ gymnasium = require("gymnasium", "gym")
 from foreflex.gym.env import ForeflexEnv as ForeflexEnv  # noqa: E402
 from foreflex.gym.steering import driven_by as driven_by  # noqa: E402
 
-# An agent could circle beside an obstacle for ever, so an encounter is cut after a minute.
-for _task, _most_steps in ("avoid", 300), ("dock", None), ("forage", None):
-    gymnasium.register(
-        f"foreflex/{_task.capitalize()}-v0",
-        "foreflex.gym.env:ForeflexEnv",
-        max_episode_steps=_most_steps,
-        kwargs={"task": _task},
-    )
+_ENTRY = "foreflex.gym.env:ForeflexEnv"
+
+for _task in built_in_tasks().values():
+    if "agent" in _task.rules.values():
+        gymnasium.register(
+            f"foreflex/{_task.name.capitalize()}-v0",
+            _ENTRY,
+            max_episode_steps=_task.episode_steps,
+            kwargs={"task": _task.name},
+        )
+gymnasium.register("foreflex/Task-v0", _ENTRY)  # for a task file, given as `task`

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
 from foreflex.control.run import CURES, MAX_MINUTES, RunFailed
-from foreflex.gym.steering import ACTIONS, NEUTRAL, Observation, Steering, observed
+from foreflex.gym.steering import NEUTRAL, Observation, Steering, observed
 from foreflex.records.result import Result
 from foreflex.records.setup import Setup
+from foreflex.records.tasks import with_trials
 from foreflex.records.weights import Weights
 from foreflex.session.run import Where, log_path, open_robot
 from foreflex_base.errors import ForeflexError, unknown
@@ -29,7 +30,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
     """A step is one of the firmware's decisions; reflexes, gate and reward are the firmware's.
 
     `reset(seed=...)` begins a new life, in the simulator in a new world. Without a seed the life
-    goes on: the robot roams until its next search. `signals` adds telemetry to the observation.
+    goes on: the robot roams until its next episode. `signals` adds telemetry to the observation.
     The other arguments are those of `foreflex.run`. Nothing moves before the first `reset`.
     """
 
@@ -38,7 +39,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
 
     def __init__(
         self,
-        task: str = "dock",
+        task: str | Path | None = None,
         *,
         settings: Mapping[str, object] | None = None,
         config: str | Path | None = None,
@@ -51,15 +52,18 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         if render_mode and render_mode not in (modes := self.metadata["render_modes"]):
             raise ForeflexError(unknown("render_mode", render_mode, modes))
         self.render_mode = render_mode
-        self.task, self.where, self.signals, self.log = task, where, signals, log
+        self.task = task or with_trials()[0]
+        self.where, self.signals, self.log = where, signals, log
         self.starting_weights = weights
         self.results: list[Result] = []  # of the runs that are over
         self.steering: Steering | None = None
         self._closed = False
         self._seed = 0
         self._earlier_s = 0.0
-        self.robot: Robot = open_robot(0, **where)
+        self.robot: Robot = open_robot(0, self.task, **where)
         try:
+            if "agent" not in self.robot.task(self.task).rules.values():
+                raise ForeflexError(f"{self.task} has no actions and reward; give a task that has")
             self.settings = self.robot.merged_settings(config, settings) | {ACTION.name: NEUTRAL}
             setup = self._prepare(weights)
             log_path(log, setup)
@@ -71,7 +75,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         widest = np.full(len(signals), 2.0**31)
         low, high = np.append(np.zeros(own), -widest), np.append(np.ones(own), widest)
         self.observation_space = gymnasium.spaces.Box(np.float32(low), np.float32(high))
-        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+        self.action_space = gymnasium.spaces.Discrete(setup.actions)
 
     @property
     def robot_s(self) -> float:
@@ -136,7 +140,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         self._stop()
         if self._closed or not self.where.get("port"):
             self.close()
-            self.robot, self._closed = open_robot(seed, **self.where), False
+            self.robot, self._closed = open_robot(seed, self.task, **self.where), False
         self._seed, self._earlier_s = seed, 0.0
         self._start(self.starting_weights)
 

@@ -16,13 +16,13 @@ from foreflex.records.setup import Setup, Signal
 from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.framing import unescaped
 from foreflex_fw.core.gate import IDLE, RUNNING
+from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE
 from foreflex_fw.rules.external import ACTION, EXCHANGE, REWARD_MASK
 from foreflex_sim.arenas.starts import Pose
 
 Observation = NDArray[np.float32]
-ACTIONS = 3
-NEUTRAL = 1
+NEUTRAL = ACTION.default // MILLION  # held between episodes
 
 
 def observed(setup: Setup, extra: Sequence[str] = ()) -> list[Signal]:
@@ -80,8 +80,9 @@ class Steering:
     def step(self, action: Any) -> tuple[float, bool, bool]:
         """The reward, and whether the episode has terminated or was truncated."""
         chosen = np.asarray(action)  # a policy may give an array that holds one action
-        if chosen.size != 1 or chosen.item() not in range(ACTIONS):
-            raise ForeflexError(f"{action!r} is not an action; give 0, 1 or 2")
+        if chosen.size != 1 or chosen.item() not in range(self.run.setup.actions):
+            *others, last = map(str, range(self.run.setup.actions))
+            raise ForeflexError(f"{action!r} is not an action; give {', '.join(others)} or {last}")
         reward_sum, finished, abandoned = self._reward_sum, self._finished, self._abandoned
         self._send(int(chosen.item()))
         if not self.simulator:
@@ -176,4 +177,5 @@ def driven_by(
 
 
 def _getter(names: list[str], wanted: list[str]) -> Callable[[Sequence[int]], Any]:
-    return operator.itemgetter(*(names.index(name) for name in wanted))
+    places = [names.index(name) for name in wanted]
+    return lambda words: [words[at] for at in places]

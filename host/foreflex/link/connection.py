@@ -31,6 +31,14 @@ class LinkError(ForeflexError):
     """The robot cannot be reached."""
 
 
+class Refused(ForeflexError):
+    """The robot would not carry out a call. `code` is that of the firmware's `Refusal`."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
 class Connection:
     """Nothing happens in the background: the heartbeat lasts only while `pump` is being called.
 
@@ -74,7 +82,7 @@ class Connection:
             with suppress(ValueError):
                 fields, data = frames.unpack(reply)
                 if "refused" in fields:
-                    raise ForeflexError(fields["refused"])
+                    raise Refused(fields["refused"], fields.get("code", ""))
                 return fields, data
         raise LinkError(f"{self.name}: its answer makes no sense; run `foreflex flash`")
 

@@ -144,7 +144,7 @@ class LogFile:
 
     def load(self, signals: Collection[str] | None = None) -> Log:
         """All signals, or only these and those that scoring needs."""
-        wanted = {*self.chosen(signals), *SCORED}
+        wanted = {*self.chosen(signals), *SCORED, *self.setup.scored_signals}
         names = [name for name in self.chosen(None) if name in wanted]
         try:
             values = np.empty((len(names), self.most_ticks))

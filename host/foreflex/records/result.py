@@ -2,6 +2,7 @@
 
 import msgspec
 
+from foreflex.records.means import Mean
 from foreflex.records.places import Places
 from foreflex.records.weights import Weights
 from foreflex_sim.scoring import Attempt
@@ -43,6 +44,15 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     places: Places | None = None
     invalid_sensors: tuple[str, ...] = ()  # the signals of those that gave only invalid readings
     saved: str | None = None  # where `save` put them: a file, "robot" or "robot, unfinished"
+    scored: tuple[str, ...] = ()  # the scores that its task declares
+    means: dict[str, Mean] = {}  # of those that are signals
+    blocks_taken: tuple[str, ...] = ()  # from the weights that it started with
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """The mean of each signal that its task is scored by."""
+        shares = {name: mean.share() for name, mean in self.means.items()}
+        return {name: round(total / count, 6) for name, (total, count) in shares.items() if count}
 
     def docked_within(self, seconds: float) -> float:
         """The share of attempts that docked in this time; 0 if there were none."""
@@ -70,8 +80,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
                     f", in {sum(times_s) / len(times_s):.1f} s on average; "
                     f"{self.docked_within(15):.0%} of attempts within 15 s"
                 )
-        if self.task == "forage":
+        if self.flat_batteries or "flat_batteries" in self.scored:
             lines["flat batteries"] = str(self.flat_batteries)
+        lines |= {name: f"{mean:.3g} on average" for name, mean in self.scores.items()}
         if health := self.health:
             lines["board"] = health.board
             lines["tick time"] = (
@@ -88,10 +99,10 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     def figures(self) -> dict[str, object]:
         """What `--json` prints: all but what was learned."""
         figures: dict[str, object] = msgspec.to_builtins(
-            msgspec.structs.replace(self, weights=None, places=None)
+            msgspec.structs.replace(self, weights=None, places=None, means={})
         )
-        del figures["weights"], figures["places"]
-        return figures
+        del figures["weights"], figures["places"], figures["scored"], figures["means"]
+        return figures | {"scores": self.scores}
 
     def __repr__(self) -> str:
         docked = sum(attempt.docked for attempt in self.attempts)

@@ -8,6 +8,8 @@ from foreflex.records.weights import Weights
 from foreflex_base.settings import Value
 from foreflex_sim.arenas.arena import Arena
 
+COUNTERS = ("flat_batteries",)  # signals whose last value counts, and not their mean
+
 
 class Signal(msgspec.Struct, frozen=True):
     """The robot sends an integer: the value in `unit`, times `scale`."""
@@ -29,6 +31,10 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     robot: dict[str, Any]  # what it says of itself
     arena: Arena | None = None  # only a simulator in this process knows it
     profile: dict[str, Any] | None = None
+    scores: tuple[str, ...] = ()  # as its task declares them
+    actions: int = 0  # how many an agent on the host chooses from
+    blocks_taken: tuple[str, ...] = ()  # from the weights that it started with
+    blocks_left: tuple[str, ...] = ()  # of those weights, which it has no use for
 
     def __repr__(self) -> str:
         return f"<Setup of {self.task} by {self.rule}, seed {self.seed}>"
@@ -37,6 +43,12 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     def firmware(self) -> str | None:
         """The hash of all in the firmware that decides a tick's outputs."""
         return self.robot.get("firmware")
+
+    @property
+    def scored_signals(self) -> list[str]:
+        """The scores that are signals, and not measures that the host works out."""
+        names = {signal.name for signal in self.signals} - set(COUNTERS)
+        return [name for name in self.scores if name in names]
 
     @property
     def rate_hz(self) -> int:

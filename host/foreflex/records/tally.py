@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from foreflex.records.means import Mean
 from foreflex.records.result import Health, Result
 from foreflex.records.setup import Setup
 from foreflex.records.telemetry import TRUTH, Columns
@@ -27,6 +28,8 @@ class Tally:
         corner_m = (-arena.size_m[0] / 2, -arena.size_m[1] / 2) if arena else None
         self.score = Score(setup.rate_hz, corner_m)
         self.received = 0
+        self.scales = {signal.name: signal.scale for signal in setup.signals}
+        self.means = {name: Mean() for name in setup.scored_signals}
         self.flat_batteries = 0
         self.distrusted = dict.fromkeys(RANGES, False)  # only sensors with no valid reading yet
         self.ticking_s = self.worst_tick_s = 0.0
@@ -45,6 +48,8 @@ class Tally:
         searching = columns.get("mode", np.zeros(len(ticks))) == SEARCHING
         self.score.add(ticks, np.column_stack(at_m), touching > 0, searching, on_pad > 0)
         self.received += len(ticks)
+        for name, mean in self.means.items():
+            mean.add(ticks / self.setup.rate_hz, columns[name], self.scales[name])
         for name in list(self.distrusted):
             if (columns[name] >= 0).any():
                 del self.distrusted[name]
@@ -88,5 +93,8 @@ class Tally:
             log=log,
             weights=weights,
             health=self.health(),
+            scored=setup.scores,
+            means=self.means,
+            blocks_taken=setup.blocks_taken,
             invalid_sensors=tuple(name for name, invalid in self.distrusted.items() if invalid),
         )

@@ -3,6 +3,7 @@
 import json
 import struct
 import zlib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -77,6 +78,14 @@ class Weights(Section, frozen=True, kw_only=True):
     def by_role(self) -> dict[str, list[float]]:
         """The blocks, under names that stay the same when a rule's file is renamed."""
         return {role(name): block for name, block in self.blocks.items()}
+
+    def shared_with(self, others: Collection[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The blocks here that are among the `others`, and those others that are not here."""
+        here, there = self.by_role, set(map(role, others))
+        return (
+            tuple(name for name in sorted(self.blocks) if role(name) in there),
+            tuple(name for name in others if role(name) not in here),
+        )
 
     @property
     def data(self) -> bytes:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from foreflex.logs.reader import Log
+from foreflex.records.means import STRETCH_S
 from foreflex.records.result import Result
 from foreflex.report.floor import draw_path, draw_places
 from foreflex.report.style import GREEN, GREY, RED, new_figure, plot_series, with_margins
@@ -160,6 +161,18 @@ def signal(logs: Logs, name: str) -> Figure:
     figure, axes = _timeline(f"{name} ({unit})" if unit else name, logs)
     for colour, label, log in _having(logs, name):
         plot_series(axes, log.time_s / 60, log[name], color=colour, lw=0.8, label=label)
+    if len(logs) > 1:
+        _legend_above(axes)
+    return figure
+
+
+def mean(logs: Logs, name: str) -> Figure:
+    figure, axes = _timeline(name, logs)
+    for colour, label, log in _having(logs, name):
+        if kept := log.result.means.get(name):
+            edges_s = np.minimum(STRETCH_S * np.arange(len(kept.sums) + 1), log.result.robot_s)
+            means = np.divide(kept.sums, np.where(kept.counts, kept.counts, np.nan))
+            axes.stairs(means, edges_s / 60, baseline=None, color=colour, lw=1.5, label=label)
     if len(logs) > 1:
         _legend_above(axes)
     return figure

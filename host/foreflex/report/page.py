@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from foreflex.logs.reader import Log, LogFile
+from foreflex.records.means import STRETCH_S
 from foreflex.report import figures as draw
 from foreflex.report.html import Panel, write_page
 from foreflex.report.style import COLOURS, save_picture, styled
@@ -91,8 +92,8 @@ def run_panels(logs: draw.Logs, signals: Sequence[str] = ()) -> list[Panel]:
         caption = "Each search, at the time that it began. A cross did not dock."
         panels.append(Panel("attempts", "Searches", caption, draw.attempts(logs)))
     if any(map(draw.weight_signals, logs.values())):
-        caption = "How strongly each range sensor steers."
-        panels.append(Panel("weights", "Avoidance weights", caption, draw.weights(logs)))
+        caption = "How strongly each predictor steers."
+        panels.append(Panel("weights", "Weights", caption, draw.weights(logs)))
     if "td_error" in names:
         caption = "How much better than expected each decision turned out."
         panels.append(Panel("td-error", "TD error", caption, draw.td_error(logs)))
@@ -100,6 +101,9 @@ def run_panels(logs: draw.Logs, signals: Sequence[str] = ()) -> list[Panel]:
         caption = "It goes home when hungry, and leaves when full."
         panels.append(Panel("battery", "Battery", caption, draw.battery(logs)))
     helps = {signal.name: signal.help for log in logs.values() for signal in log.setup.signals}
+    for name in dict.fromkeys(name for log in logs.values() for name in log.setup.scored_signals):
+        caption = f"One of the task's scores, as its mean over each {STRETCH_S} s."
+        panels.append(Panel(f"mean-{name}", f"Mean {name}", caption, draw.mean(logs, name)))
     for name in dict.fromkeys(name for name in signals if name in names):
         panels.append(Panel(name, name, helps.get(name, ""), draw.signal(logs, name)))
     return panels

@@ -1,4 +1,4 @@
-"""Testing frozen weights: searches for the dock, each from a new start."""
+"""Testing frozen weights: a task's trials, each from a new start."""
 
 import sys
 import time
@@ -10,18 +10,19 @@ from msgspec.structs import replace
 
 from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
 from foreflex.control.run import Run
+from foreflex.records.means import pooled
 from foreflex.records.result import Result
+from foreflex.records.tasks import Task, Trial, with_trials
 from foreflex.session.run import Where, check_kept, log_path, open_robot
 from foreflex_base.errors import ForeflexError
 from foreflex_base.progress import count_down, progress_bar
 from foreflex_sim.runtimes import compiled
 
-FROM_DOCK_M = 0.6
 MAX_TRIALS = 10_000
 
 
 def evaluate(
-    task: str = "dock",
+    task: str | Path | None = None,
     rule: str | Path | None = None,
     *,
     weights: StartingWeights = None,
@@ -34,23 +35,24 @@ def evaluate(
     attend: Callable[[Run], None] | None = None,
     **where: Unpack[Where],
 ) -> Result:
-    """Place the robot `trials` times and let it search, with learning off and exploration on.
+    """Place the robot `trials` times and let it try, with learning off and exploration on.
 
+    The task is by default the first that has trials.
     The result strings the trials together. With `log`, each trial has its own numbered file.
     An arena's clock starts from zero in each trial. `attend` may read and steer each trial.
     """
-    if task.lower() != "dock":
-        raise ForeflexError(f"only dock can be evaluated; for {task}, use `run --freeze`")
+    task = task or with_trials()[0]
     if not 1 <= trials <= MAX_TRIALS:
         raise ForeflexError(f"cannot make {trials} trials; give 1 to {MAX_TRIALS}")
     began_s = time.monotonic()
     results: list[Result] = []
     with (
-        open_robot(seed, rule, **where) as robot,
+        open_robot(seed, task, rule, **where) as robot,
         progress_bar("trials", trials, "", progress) as show,
     ):
         check_kept(robot, weights)
-        settings = {**robot.merged_settings(config, settings), "dock.once": True}
+        terms = trial_of(robot.task(task))
+        settings = {**robot.merged_settings(config, settings), **terms.settings}
         if robot.simulator and robot.identity["runtime"] == "cpython" and trials >= 20:
             compiled.compile_kernels()
         for trial in range(trials):
@@ -68,8 +70,8 @@ def evaluate(
                     base and log_path(base.with_stem(f"{base.stem}-{number + 1:03}"), setup)
                     for number in range(trials)
                 ]
-            _place(robot, trial, trials)
-            minutes = (float(setup.settings["dock.give_up_s"]) + 1) / 60
+            _place(robot, trial, trials, terms.from_dock_m)
+            minutes = (float(setup.settings[terms.limit]) + terms.grace_s) / 60
             running = robot.start(setup, minutes, log=paths[trial])
             if attend:
                 attend(running)
@@ -80,15 +82,24 @@ def evaluate(
     return replace(_strung(results), seed=seed, wall_s=round(time.monotonic() - began_s, 3))
 
 
-def _place(robot: Robot, trial: int, trials: int) -> None:
+def trial_of(task: Task) -> Trial:
+    if not task.trial:
+        raise ForeflexError(
+            f"only {', '.join(with_trials())} and task files can be evaluated; "
+            f"for {task.name}, use `run --freeze`"
+        )
+    return task.trial
+
+
+def _place(robot: Robot, trial: int, trials: int, from_dock_m: float) -> None:
     if robot.simulator:
         body = robot.simulator.body
         body.rewind()
-        body.place(body.starts.draw(body.start_rng, FROM_DOCK_M))
+        body.place(body.starts.draw(body.start_rng, from_dock_m))
         return
+    place = f"at least {from_dock_m} m from the dock" if from_dock_m else "in a new place"
     print(
-        f"Trial {trial + 1} of {trials}: put the robot at least {FROM_DOCK_M} m from the dock, "
-        "at any heading, then press Enter.",
+        f"Trial {trial + 1} of {trials}: put the robot {place}, at any heading, then press Enter.",
         file=sys.stderr,
     )
     if not sys.stdin.readline():
@@ -113,6 +124,8 @@ def _strung(results: list[Result]) -> Result:
         attempts=attempts,
         frames_dropped=sum(result.frames_dropped for result in results),
         log=results[0].log,
+        blocks_taken=results[0].blocks_taken,
+        means={name: pooled(r.means[name] for r in results) for name in results[0].means},
         invalid_sensors=tuple(
             name
             for name in results[0].invalid_sensors

@@ -23,7 +23,7 @@ from foreflex_base.errors import ForeflexError
 from foreflex_base.interrupts import deferred_interrupt
 from foreflex_base.outputs import as_place
 from foreflex_base.progress import count_down, progress_bar
-from foreflex_build.rule_files import is_rule_file
+from foreflex_build.user_files import is_user_file
 from foreflex_sim.arenas.arena import Arena
 from foreflex_sim.profile import Profile
 from foreflex_sim.runtimes.launchers import Launcher
@@ -43,7 +43,9 @@ class Where(TypedDict, total=False):
     noise: bool
 
 
-def open_robot(seed: int, rule: str | Path | None = None, /, **where: Unpack[Where]) -> Robot:
+def open_robot(
+    seed: int, task: str | Path, rule: str | Path | None = None, /, **where: Unpack[Where]
+) -> Robot:
     if stray := where.keys() - Where.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {stray.pop()!r}")
     port = where.get("port")
@@ -58,11 +60,12 @@ def open_robot(seed: int, rule: str | Path | None = None, /, **where: Unpack[Whe
                 raise ForeflexError(f"--{option} is for the simulator; leave it out, or --port")
         return connect(port)
     return simulate(
-        where.get("arena") or "random",
-        where.get("robot") or "pico",
+        where.get("arena"),
+        where.get("robot"),
         seed,
         runtime=runtime,
         rule=rule,
+        task=task,
         gui=where.get("gui", False),
         noise=where.get("noise", True),
     )
@@ -84,7 +87,7 @@ def log_path(log: str | Path | bool, setup: Setup) -> Path | None:
 
 
 def run(
-    task: str,
+    task: str | Path,
     rule: str | Path | None = None,
     *,
     minutes: float = 5,
@@ -113,12 +116,12 @@ def run(
         check_save(save)
         if not isinstance(log, bool) and Path(log).resolve() == Path(save).resolve():
             raise ForeflexError(f"{save}: named for both the log and the weights; give two names")
-    with open_robot(seed, rule, **where) as robot, ExitStack() as stack:
+    with open_robot(seed, task, rule, **where) as robot, ExitStack() as stack:
         check_kept(robot, save, weights)
         setup = robot.prepare(
             task, rule, seed=seed, settings=settings, config=config, weights=weights, freeze=freeze
         )
-        if progress and settings and not is_rule_file(rule):
+        if progress and settings and not (is_user_file(rule) or is_user_file(task)):
             for name in sorted(unread(setup.task, setup.rule, settings)):
                 print(f"Note: {setup.task} by {setup.rule} does not use {name}.", file=sys.stderr)
         total_s = ticks_in(minutes, setup.rate_hz) / setup.rate_hz

@@ -13,12 +13,13 @@ from foreflex_sim.serving.server import Server
 
 
 def serve(
-    arena: str | Path | Arena = "random",
-    robot: str | Path | Profile = "pico",
+    arena: str | Path | Arena | None = None,
+    robot: str | Path | Profile | None = None,
     seed: int = 1,
     *,
     runtime: str = "cpython",
     rule: str | Path | None = None,
+    task: str | Path | None = None,
     speed: float = 1,
     socket: bool = False,
     gui: bool = False,
@@ -28,7 +29,7 @@ def serve(
     """Tell `ready` the port, then run until interrupted, or until `until()` is true."""
     if gui and speed != 1:
         raise ForeflexError("the window shows real time; leave out --speed or --gui")
-    with simulate(arena, robot, seed, runtime=runtime, gui=gui, rule=rule) as simulated:
+    with simulate(arena, robot, seed, runtime=runtime, gui=gui, rule=rule, task=task) as simulated:
         assert simulated.simulator
         endpoint: Endpoint = Loopback() if socket else Terminal()
         with closing(endpoint):

@@ -11,7 +11,7 @@ from foreflex.study.comparison import Comparison, Condition
 from foreflex.study.design import Design, Names, rehearse, seed_range
 from foreflex.study.folder import Folder
 from foreflex.study.jobs import Job, check_size, clean, digest, distinct
-from foreflex.study.measures import measures
+from foreflex.study.measures import curve_named, measures
 from foreflex.study.pool import Pool, workers
 from foreflex.study.publishing import publish
 from foreflex_base.errors import ForeflexError
@@ -19,12 +19,11 @@ from foreflex_base.progress import progress_bar
 from foreflex_base.settings import Value
 from foreflex_sim.profile import Profile
 
-MINUTES = {"avoid": 5, "dock": 10, "forage": 20}
 MAX_CONDITIONS = 500
 
 
 def compare(
-    task: str,
+    task: str | Path,
     rules: Names | None = None,
     *,
     arenas: Names | None = None,
@@ -47,7 +46,7 @@ def compare(
     swept setting. With `trials`, each life ends with `evaluate`. Runs in `out` are reused.
     """
     design = Design(task, rules, robot, arenas, config, settings)
-    minutes = float(MINUTES[design.task] if minutes is None else minutes)
+    minutes = float(design.task.minutes if minutes is None else minutes)
     numbers = seed_range(first_seed, seeds)
     conditions = _conditions(design, sweep or {})
     check_size(len(conditions) * seeds)
@@ -56,23 +55,25 @@ def compare(
         for condition, seed in product(conditions, numbers)
     ]
     rehearse(work[::seeds])
-    _check_swept(design.task, conditions, work[::seeds])
-    name = f"compare-{design.task}-{digest([job.key for job in work])[:8]}"
+    _check_swept(design.task_given, conditions, work[::seeds])
+    name = f"compare-{Path(design.task.name).stem}-{digest([job.key for job in work])[:8]}"
     with (
         workers(jobs, cluster) as spread,
-        progress_bar(f"compare {design.task}", len(work), "runs", progress) as show,
+        progress_bar(f"compare {design.task.name}", len(work), "runs", progress) as show,
     ):
         folder = Folder(Path(out) if out else FOLDER / name)
         pool = Pool(folder, spread, minutes * len(work), show)
         outcomes = pool.outcomes(work)
     comparison = Comparison(
-        design.task,
+        design.task.name,
         minutes,
         numbers,
         {c: outcomes[n * seeds : (n + 1) * seeds] for n, c in enumerate(conditions)},
         measures(design.task, trials > 0),
         folder.path,
         pool.ran,
+        list(map(curve_named, design.task.curves)),
+        design.task.bin_s,
     )
     publish(comparison, design, folder)
     return comparison

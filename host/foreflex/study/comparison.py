@@ -16,7 +16,6 @@ from foreflex_base.settings import Value
 
 BIN_CHOICES_S = (15, 30, 60, 120, 300, 600, 1800, 3600)
 MOST_BINS = 20
-LEAST_BIN_S = {"avoid": 15, "dock": 60, "forage": 120}  # about one search a seed
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,8 @@ class Comparison:
     measures: list[Measure]
     folder: Path
     ran: int  # the other runs were already in the folder
+    curves: list[Curve]
+    least_bin_s: float
 
     @cached_property
     def arenas(self) -> dict[str, list[Condition]]:
@@ -97,7 +98,7 @@ class Comparison:
     @cached_property
     def bins_s(self) -> list[tuple[float, float]]:
         total_s = 60 * self.minutes
-        least_s = max(total_s / MOST_BINS, LEAST_BIN_S[self.task])
+        least_s = max(total_s / MOST_BINS, self.least_bin_s)
         width_s = next((s for s in BIN_CHOICES_S if s >= least_s), least_s)
         starts_s = [n * width_s for n in range(math.ceil(total_s / width_s - 1e-9))]
         return [(start_s, min(start_s + width_s, total_s)) for start_s in starts_s]

@@ -6,18 +6,17 @@ from pathlib import Path
 from foreflex.control.config import read_config
 from foreflex.control.robot import MAX_SEED
 from foreflex.control.run import ticks_in
-from foreflex.control.simulation import simulate
+from foreflex.control.simulation import simulate, usual_place
+from foreflex.records.tasks import built_in_tasks, declared
 from foreflex.session.evaluate import MAX_TRIALS
 from foreflex.study.jobs import Job, check_size, clean, distinct
-from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.errors import ForeflexError
 from foreflex_base.files import read_text
-from foreflex_build.rule_files import is_rule_file, rule_name
+from foreflex_build.user_files import is_user_file, short_name
 from foreflex_sim.arenas.arena import Arena
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import Profile, load_profile
 
-TASKS = ("avoid", "dock", "forage")
-BASELINES = ("reflex", "fixed", "braitenberg", "wall-following", "random", "constant")
 Names = str | Path | Iterable[str | Path]
 
 
@@ -29,33 +28,37 @@ class Design:
 
     def __init__(
         self,
-        task: str,
+        task: str | Path,
         rules: Names | None = None,
         robot: str | Path | Profile | None = None,
         arenas: Names | None = None,
         config: str | Path | None = None,
         settings: Mapping[str, object] | None = None,
     ) -> None:
-        self.task = task.lower()
-        if self.task not in TASKS:
-            raise ForeflexError(unknown("task", task, TASKS))
-        self.profile = robot if isinstance(robot, Profile) else load_profile(robot or "pico")
-        self.arenas = listed("arena", arenas or "random")
+        self.task = declared(task)
+        self.task_given = str(task)  # a name, or a file's path
+        if not self.task.scores:
+            scored = ", ".join(name for name, each in built_in_tasks().items() if each.scores)
+            raise ForeflexError(f"{self.task.name} has no scores; choose from {scored}")
+        self._task_source = read_text(Path(task)) if is_user_file(task) else None
+        usual_arena, usual_robot = usual_place(task)
+        self.profile = robot if isinstance(robot, Profile) else load_profile(robot or usual_robot)
+        self.arenas = listed("arena", arenas or usual_arena)
         self._drawn: dict[tuple[str, int], Arena] = {}
-        with simulate("empty", self.profile) as sample:
+        with simulate("empty", self.profile, task=task) as sample:
             self.parameters = sample.parameters
-            self.default_rule: str = sample.tasks[self.task].default_rule
-            built_in = sorted(
-                r for r, role in sample.tasks[self.task].rules.items() if role != "agent"
-            )
-        rules = rules or sorted(built_in, key=lambda rule: (*BASELINES, rule).index(rule))
+        roles, reference = self.task.rules, self.task.reference
+        rules = rules or sorted(
+            (rule for rule, role in roles.items() if role != "agent"),
+            key=lambda rule: (rule != reference, roles[rule] != "baseline", rule),
+        )
         typed = listed("rule", rules)
-        self.rules = distinct("rule", (r if is_rule_file(r) else r.lower() for r in typed))
+        self.rules = distinct("rule", (r if is_user_file(r) else r.lower() for r in typed))
         # A rule in a file brings parameters that the other rules do not have.
         self._shared = set(self.parameters)
         self._own: dict[str, tuple[str, set[str]]] = {}
-        for rule in filter(is_rule_file, self.rules):
-            with simulate("empty", self.profile, rule=rule) as sample:
+        for rule in filter(is_user_file, self.rules):
+            with simulate("empty", self.profile, rule=rule, task=task) as sample:
                 self._own[str(rule)] = read_text(Path(rule)), set(sample.parameters)
                 self.parameters |= sample.parameters
         self.settings = clean(read_config(config), self.parameters, config) if config else {}
@@ -75,8 +78,9 @@ class Design:
         source, names = self._own.get(rule, (None, self._shared))
         settings = self.settings | clean(changes, self.parameters)
         return Job(
-            task=self.task,
-            rule=rule_name(rule),
+            task=self.task.name,
+            task_source=self._task_source,
+            rule=short_name(rule),
             source=source,
             seed=seed,
             minutes=float(minutes),
@@ -90,10 +94,13 @@ class Design:
 def rehearse(jobs: Iterable[Job]) -> None:
     """Have a robot set each of these up, which fails as the run would."""
     for job in jobs:
-        with job.rule_at_hand() as rule, simulate(job.arena, job.profile, rule=rule) as robot:
-            ticks_in(job.minutes, robot.prepare(job.task, rule, settings=job.settings).rate_hz)
-        if job.trials and job.task != "dock":
-            raise ForeflexError("only dock can be evaluated; leave out --trials")
+        with (
+            job.files_at_hand() as (task, rule),
+            simulate(job.arena, job.profile, rule=rule, task=task) as robot,
+        ):
+            ticks_in(job.minutes, robot.prepare(task, rule, settings=job.settings).rate_hz)
+            if job.trials and not robot.task(task).trial:
+                raise ForeflexError(f"{job.task} cannot be evaluated; leave out --trials")
         if not 0 <= job.trials <= MAX_TRIALS:
             raise ForeflexError(f"cannot make {job.trials} trials; give 0 to {MAX_TRIALS}")
 

@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 class Job(msgspec.Struct, frozen=True, kw_only=True):
     task: str
+    task_source: str | None = None  # of a task that is in a file
     rule: str
     source: str | None = None  # of a rule that is in a file
     seed: int
@@ -46,14 +47,18 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
         return digest(self)
 
     @contextmanager
-    def rule_at_hand(self) -> Iterator[str | Path]:
-        """The rule as `run` takes it. The user's own file may be on another machine."""
-        if self.source is None:
-            yield self.rule
-            return
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, self.rule)).write_text(self.source, encoding="utf-8")
-            yield path
+    def files_at_hand(self) -> Iterator[list[str | Path]]:
+        """The task and rule as `run` takes them. The user's files may be on another machine."""
+        with ExitStack() as stack:
+            given: list[str | Path] = []
+            for name, source in (self.task, self.task_source), (self.rule, self.source):
+                if source is None:
+                    given.append(name)
+                    continue
+                path = Path(stack.enter_context(tempfile.TemporaryDirectory()), name)
+                path.write_text(source, encoding="utf-8")
+                given.append(path)
+            yield given
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -102,11 +107,11 @@ def perform(job: Job, expected_code: str, compile_kernels: bool) -> Outcome:
         raise ForeflexError("a worker has other foreflex source; install this one there, anew")
     shared: dict[str, Any] = {"seed": job.seed, "settings": job.settings, "log": False}
     shared |= {"arena": job.arena, "robot": job.profile}
-    with _ONE_AT_A_TIME, job.rule_at_hand() as rule:
+    with _ONE_AT_A_TIME, job.files_at_hand() as (task, rule):
         if compile_kernels:
             compiled.compile_kernels()
         try:
-            life = run(job.task, rule, minutes=job.minutes, **shared)
+            life = run(task, rule, minutes=job.minutes, **shared)
         except RunFailed as failure:
             assert failure.result
             life = failure.result
@@ -114,7 +119,7 @@ def perform(job: Job, expected_code: str, compile_kernels: bool) -> Outcome:
         if job.trials and life.ended == "finished":
             shared["arena"] = job.arena.as_left_at(life.robot_s)
             try:
-                trials = evaluate(job.task, rule, weights=life.weights, trials=job.trials, **shared)
+                trials = evaluate(task, rule, weights=life.weights, trials=job.trials, **shared)
             except RunFailed as failure:
                 assert failure.result
                 life = replace(life, ended=f"{failure.result.ended}, in a trial")

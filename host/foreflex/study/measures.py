@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from foreflex.records.result import Result
+from foreflex.records.tasks import Task
 from foreflex.study.jobs import Outcome
 from foreflex_sim.scoring import RECENT_S, Attempt
 
@@ -35,6 +36,9 @@ class Stretch:
         quick = sum(a.docked and a.duration_s <= QUICK_S for a in self.attempts)
         return 100 * quick, len(self.attempts)
 
+    def mean(self, signal: str) -> Share:
+        return self.result.means[signal].share(self.from_s, self.to_s)
+
     def search_s(self) -> Share:
         return sum(a.duration_s for a in self.attempts), len(self.attempts)
 
@@ -44,6 +48,7 @@ class Curve:
     name: str
     label: str
     of: Callable[[Stretch], Share]
+    form: str = ".1f"
 
 
 @dataclass(frozen=True)
@@ -51,49 +56,54 @@ class Measure:
     name: str
     label: str
     of: Callable[[Outcome], Share]
-
-    @property
-    def form(self) -> str:
-        return ".0f" if self.name.endswith("percent") else ".1f"
-
-
-BUMPS = Curve("bumps_per_min", "Bumps a minute", Stretch.bumps_per_min)
-DOCKED = Curve("docked_percent", "Docked, %", Stretch.docked_percent)
-QUICK = Curve("docked_in_15s_percent", f"Docked in {QUICK_S} s, %", Stretch.quick_percent)
-SEARCH = Curve("search_s", "Mean search, s", Stretch.search_s)
-CURVES = {"avoid": [BUMPS], "dock": [QUICK, SEARCH, BUMPS], "forage": [SEARCH, BUMPS]}
-
-
-def measures(task: str, trials: bool) -> list[Measure]:
-    found = [
-        Measure("bumps", "Bumps", lambda o: (len(o.life.bumps_at_s), 1)),
-        Measure("contact_s", "Contact, s", lambda o: (o.life.contact_s, 1)),
-    ]
-    if task == "avoid":
-        return [
-            *found,
-            Measure("bumps_per_min_last_2min", "Bumps a minute, last 2 min", _recent_bumps),
-            Measure("cells_last_2min", "Cells, last 2 min", _cells),
-            Measure("distance_m", "Distance, m", lambda o: (o.life.distance_m, 1)),
-        ]
-    found += [_in_life(curve) for curve in (DOCKED, QUICK, SEARCH)]
-    if task == "forage":
-        found += [Measure("flat_batteries", "Flat batteries", lambda o: (o.life.flat_batteries, 1))]
-    if trials:
-        found += [_in_trials(curve) for curve in (DOCKED, QUICK, SEARCH)]
-    return found
+    form: str = ".1f"
 
 
 def _recent_bumps(outcome: Outcome) -> Share:
     return Stretch(outcome.life, max(outcome.life.robot_s - RECENT_S, 0)).bumps_per_min()
 
 
-def _cells(outcome: Outcome) -> Share:
-    return outcome.life.cells_last_2min or 0, 1
+# A task's declaration names these. Any other name is that of a signal, whose mean is taken.
+CURVES = {
+    curve.name: curve
+    for curve in (
+        Curve("bumps_per_min", "Bumps a minute", Stretch.bumps_per_min),
+        Curve("docked_percent", "Docked, %", Stretch.docked_percent, ".0f"),
+        Curve("docked_in_15s_percent", f"Docked in {QUICK_S} s, %", Stretch.quick_percent, ".0f"),
+        Curve("search_s", "Mean search, s", Stretch.search_s),
+    )
+}
+OF_WHOLE_LIVES = {
+    measure.name: measure
+    for measure in (
+        Measure("bumps", "Bumps", lambda o: (len(o.life.bumps_at_s), 1)),
+        Measure("contact_s", "Contact, s", lambda o: (o.life.contact_s, 1)),
+        Measure("bumps_per_min_last_2min", "Bumps a minute, last 2 min", _recent_bumps),
+        Measure("cells_last_2min", "Cells, last 2 min", lambda o: (o.life.cells_last_2min or 0, 1)),
+        Measure("distance_m", "Distance, m", lambda o: (o.life.distance_m, 1)),
+        Measure("flat_batteries", "Flat batteries", lambda o: (o.life.flat_batteries, 1)),
+    )
+}
+
+
+def curve_named(name: str) -> Curve:
+    return CURVES.get(name) or Curve(name, f"Mean {name}", lambda part: part.mean(name), ".3g")
+
+
+def measure_named(name: str) -> Measure:
+    return OF_WHOLE_LIVES.get(name) or _in_life(curve_named(name))
+
+
+def measures(task: Task, trials: bool) -> list[Measure]:
+    """The task's scores and then, with `trials`, those of them that a trial has too."""
+    in_trials = [name for name in task.scores if trials and name not in OF_WHOLE_LIVES]
+    return [*map(measure_named, task.scores), *(_in_trials(curve_named(n)) for n in in_trials)]
 
 
 def _in_life(curve: Curve) -> Measure:
-    return Measure(curve.name, curve.label, lambda outcome: curve.of(Stretch(outcome.life)))
+    return Measure(
+        curve.name, curve.label, lambda outcome: curve.of(Stretch(outcome.life)), curve.form
+    )
 
 
 def _in_trials(curve: Curve) -> Measure:
@@ -101,4 +111,5 @@ def _in_trials(curve: Curve) -> Measure:
         f"trials_{curve.name}",
         f"Trials: {curve.label.lower()}",
         lambda outcome: curve.of(Stretch(outcome.trials)) if outcome.trials else (0, 0),
+        curve.form,
     )

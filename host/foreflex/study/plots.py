@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from foreflex.report.html import Panel
 from foreflex.report.style import COLOURS, GREY, new_figure
 from foreflex.study.comparison import Comparison, Condition
-from foreflex.study.measures import CURVES, Curve, Measure
+from foreflex.study.measures import Curve, Measure
 
 PALETTE = (GREY, *COLOURS, "#000000")
 DASHES = ("-", "--", ":", "-.")
@@ -18,7 +18,7 @@ def panels(comparison: Comparison) -> list[Panel]:
         Panel(
             "curves",
             "Learning curves",
-            "All seeds pooled, with 95% intervals. A search counts when it ends.",
+            "All seeds pooled, with 95% intervals. An attempt counts when it ends.",
             _curves(comparison),
         ),
         Panel(
@@ -31,7 +31,7 @@ def panels(comparison: Comparison) -> list[Panel]:
 
 
 def _curves(comparison: Comparison) -> Figure:
-    curves, arenas = CURVES[comparison.task], comparison.arenas
+    curves, arenas = comparison.curves, comparison.arenas
     lines = len(next(iter(arenas.values())))
     size_in = max(3.1 * len(curves), 4.4) + 2, max(2.6 * len(arenas), 0.2 * lines + 0.4)
     figure = new_figure(*size_in, "constrained")
@@ -58,7 +58,8 @@ def _draw_curves(
             minutes[known], low[known], high[known], color=colour, alpha=0.15, linewidth=0
         )
     axes.set(xlabel="Robot minutes", ylabel=curve.label, xlim=(0, comparison.minutes))
-    axes.set_ylim(bottom=0)
+    if axes.dataLim.y0 >= 0:
+        axes.set_ylim(bottom=0)
 
 
 def _summary(comparison: Comparison) -> Figure:

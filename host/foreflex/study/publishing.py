@@ -10,7 +10,6 @@ from foreflex.study.comparison import Comparison, plain
 from foreflex.study.design import Design
 from foreflex.study.folder import Folder
 from foreflex.study.jobs import code
-from foreflex.study.measures import CURVES
 
 Row = Mapping[str, object]
 # So that equal results are equal files.
@@ -71,7 +70,7 @@ def _summary(comparison: Comparison) -> Iterator[Row]:
 
 def _curves(comparison: Comparison) -> Iterator[Row]:
     for condition in comparison.outcomes:
-        for curve in CURVES[comparison.task]:
+        for curve in comparison.curves:
             points = zip(comparison.bins_s, comparison.curve(condition, curve), strict=True)
             for (from_s, to_s), estimate in points:
                 when = {"figure": curve.name, "from_s": from_s, "to_s": to_s}

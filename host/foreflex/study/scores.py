@@ -1,26 +1,70 @@
-"""What `tune` makes small. All of it comes from the simulator's truth, and none from the reward."""
+"""What `tune` makes small. A life that ended early costs more than any other."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from foreflex.records.result import Result
+from foreflex.records.tasks import Task
 from foreflex.study.jobs import Job, Outcome
-from foreflex.study.measures import Stretch
+from foreflex.study.measures import Stretch, measure_named
+from foreflex_base.errors import ForeflexError
 from foreflex_sim.scoring import CELL_M
 
 FAILED_S = 600
-MEANINGS = {
-    "avoid": "1 - share of the floor seen in the last 2 min / (1 + bumps a minute)",
-    "dock": "mean search in s over the trials + bumps a minute while learning",
-    "forage": "mean search in s + bumps a minute",
+FAILED = 2**30  # beyond any signal
+
+
+@dataclass(frozen=True)
+class Cost:
+    meaning: str
+    of: Callable[[Job, Outcome], float]
+    wants_trials: bool = False  # if the task has them
+
+
+def _bumps_per_min(life: Result) -> float:
+    return len(life.bumps_at_s) / (life.robot_s / 60)
+
+
+def _unseen_floor(job: Job, outcome: Outcome) -> float:
+    """Circling on the spot avoids every bump, so the floor that was seen counts too."""
+    life = outcome.life
+    if life.ended != "finished":
+        return 1
+    floor_cells = job.arena.size_m[0] * job.arena.size_m[1] / CELL_M**2
+    return 1 - min((life.cells_last_2min or 0) / floor_cells, 1) / (1 + _bumps_per_min(life))
+
+
+def _search_and_bumps(job: Job, outcome: Outcome) -> float:
+    seconds, searches = Stretch(outcome.trials or outcome.life).search_s()
+    if outcome.life.ended != "finished" or not searches:
+        return FAILED_S
+    return seconds / searches + _bumps_per_min(outcome.life)
+
+
+# These come from the simulator's truth, and not from the reward.
+COSTS = {
+    "unseen_floor": Cost(
+        "1 - share of the floor seen in the last 2 min / (1 + bumps a minute)", _unseen_floor
+    ),
+    "search_and_bumps": Cost(
+        "mean search in s, over the trials if there are any, + bumps a minute while learning",
+        _search_and_bumps,
+        wants_trials=True,
+    ),
 }
 
 
-def cost(job: Job, outcome: Outcome) -> float:
-    """A life that ended early, or never ended a search, costs more than any other."""
-    life = outcome.life
-    finished = life.ended == "finished"
-    bumps_per_min = len(life.bumps_at_s) / (life.robot_s / 60) if finished else 0
-    if job.task == "avoid":
-        # Circling on the spot avoids every bump, so the floor that was seen counts too.
-        floor_cells = job.arena.size_m[0] * job.arena.size_m[1] / CELL_M**2
-        seen = min((life.cells_last_2min or 0) / floor_cells, 1) if finished else 0
-        return 1 - seen / (1 + bumps_per_min)
-    seconds, searches = Stretch(outcome.trials or life).search_s()
-    return seconds / searches + bumps_per_min if finished and searches else FAILED_S
+def cost_of(task: Task) -> Cost:
+    """One of COSTS, or a score, or with "-" before it the negative of a score."""
+    if not task.cost:
+        raise ForeflexError(f"{task.name} has no score to tune for; name a signal in its scores")
+    if task.cost in COSTS:
+        return COSTS[task.cost]
+    measure = measure_named(task.cost.removeprefix("-"))
+    sign = 1 if measure.name == task.cost else -1
+
+    def of(job: Job, outcome: Outcome) -> float:
+        amount, total = measure.of(outcome)
+        return sign * amount / total if total and outcome.life.ended == "finished" else FAILED
+
+    return Cost("minus " * (sign < 0) + measure.label.lower(), of)

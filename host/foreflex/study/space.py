@@ -15,7 +15,7 @@ from foreflex_base.settings import Parameter, Value, unknown_setting
 # These describe the robot or the test, not the learner. A search would gain by easing them.
 FIXED_GROUPS = (
     *("body", "motor", "wheels", "tick", "safety", "button", "learn", "own"),
-    *("battery", "dock", "drive", "reflex", "wander"),
+    *("drive", "reflex", "wander"),
 )
 Span = tuple[object, object] | None
 
@@ -79,12 +79,13 @@ def axes(
     design: Design, rule: str, chosen: Mapping[str, Span] | Iterable[str] | None
 ) -> dict[str, Axis]:
     """For the `chosen` settings or, by default, for each of the learner's that nobody has set."""
-    used = parameters_read(design.task, rule, design.settings)
+    used = parameters_read(design.task_given, rule, design.settings)
     if not chosen:
+        fixed = *FIXED_GROUPS, *design.task.conditions
         chosen = [
             name
             for name in sorted(used)
-            if name.split(".")[0] not in FIXED_GROUPS and name not in design.settings
+            if name.split(".")[0] not in fixed and name not in design.settings
         ]
         if not chosen:
             raise ForeflexError(f"{rule} has no learner's setting left to tune; give --param NAME")
@@ -94,7 +95,7 @@ def axes(
         if name not in design.parameters:
             raise ForeflexError(unknown_setting(name, design.parameters))
         if name not in used:
-            raise ForeflexError(f"{design.task} by {rule} does not use {name}; leave it out")
+            raise ForeflexError(f"{design.task.name} by {rule} does not use {name}; leave it out")
         parameter = design.parameters[name]
         low, high = parameter.min or 0, parameter.max or 0
         if span:

@@ -16,7 +16,7 @@ from foreflex.study.design import Design, Names, rehearse, seed_range
 from foreflex.study.folder import Folder
 from foreflex.study.jobs import Job, check_size, digest
 from foreflex.study.pool import Pool, workers
-from foreflex.study.scores import cost
+from foreflex.study.scores import cost_of
 from foreflex.study.space import Axis, Span, axes
 from foreflex.study.tuned import CONFIG, Tuned
 from foreflex_base.arrays import Floats
@@ -30,13 +30,12 @@ from foreflex_sim.profile import Profile
 # Candidates proposed before any is scored. Fixed, so the number of workers changes nothing.
 BATCH = 5
 OPENING = 10  # candidates round the defaults, before Optuna takes over
-MINUTES = {"avoid": 3, "dock": 3, "forage": 15}
 TRIALS = 15
 Settings = dict[str, Value]
 
 
 def tune(
-    task: str,
+    task: str | Path,
     rule: str | Path | None = None,
     *,
     params: Mapping[str, Span] | Iterable[str] | None = None,
@@ -63,8 +62,9 @@ def tune(
     """
     require("optuna", "tune")
     design = Design(task, rule, robot, arenas, config, settings)
-    learner = design.rules[0] if rule else design.default_rule
-    life_minutes = MINUTES[design.task] if minutes is None else minutes
+    learner = design.rules[0] if rule else design.task.default_rule
+    cost = cost_of(design.task)
+    life_minutes = design.task.tune_minutes if minutes is None else minutes
     searched = seed_range(first_seed, seeds)
     fresh = seed_range(searched.stop, check_seeds)
     total = candidates * seeds + 2 * check_seeds
@@ -80,7 +80,7 @@ def tune(
         check_new(Path(save))
 
     def lives(changes: Settings, numbers: range) -> list[Job]:
-        trials = TRIALS if design.task == "dock" else 0
+        trials = TRIALS if design.task.trial and cost.wants_trials else 0
         return [
             replace(
                 design.job(learner, arena, seed, life_minutes, changes, trials),
@@ -92,10 +92,11 @@ def tune(
     rehearse(lives({}, searched[: len(design.arenas)]))
     space = axes(design, learner, params)
     spans = {name: (axis.low, axis.high) for name, axis in space.items()}
-    name = f"tune-{design.task}-{digest([lives({}, searched), spans, candidates, check_seeds])[:8]}"
+    key = digest([lives({}, searched), spans, candidates, check_seeds])
+    name = f"tune-{Path(design.task.name).stem}-{key[:8]}"
     with (
         workers(jobs, cluster) as spread,
-        progress_bar(f"tune {design.task}", total, "runs", progress) as show,
+        progress_bar(f"tune {design.task.name}", total, "runs", progress) as show,
     ):
         folder = Folder(Path(out) if out else FOLDER / name)
         pool = Pool(folder, spread, life_minutes * total, show)
@@ -103,13 +104,14 @@ def tune(
         def costs(batch: list[Settings], numbers: range) -> Floats:
             """A row for each candidate, and a column for each seed."""
             work = [job for changes in batch for job in lives(changes, numbers)]
-            return np.reshape(list(map(cost, work, pool.outcomes(work))), (len(batch), -1))
+            return np.reshape(list(map(cost.of, work, pool.outcomes(work))), (len(batch), -1))
 
         tried = _search(space, candidates, first_seed, lambda batch: costs(batch, searched))
         winner = min(tried, key=lambda candidate: candidate[1])[0]
         before, after = costs([{}, winner], fresh)
     tuned = Tuned(
-        task=design.task,
+        task=design.task.name,
+        cost=cost.meaning,
         rule=learner,
         fixed=design.settings,
         start={name: axis.start for name, axis in space.items()},

@@ -7,7 +7,6 @@ from typing import Any
 
 from foreflex.study.comparison import plain
 from foreflex.study.folder import Folder
-from foreflex.study.scores import MEANINGS
 from foreflex.study.stats import Estimate
 from foreflex_base.outputs import beside
 from foreflex_base.settings import Value
@@ -27,6 +26,7 @@ class Tuned:
 
     task: str
     rule: str
+    cost: str  # in words
     fixed: dict[str, Value]
     start: dict[str, Value]  # each searched setting's default
     winner: dict[str, Value]  # those that it changes
@@ -54,7 +54,7 @@ class Tuned:
         return [
             f"{self.task} by {self.rule}: the best of {len(self.tried)} candidates, checked on "
             f"fresh seeds {self.fresh[0]} to {self.fresh[-1]}, with 95% intervals",
-            f"  cost        {MEANINGS[self.task]}",
+            f"  cost        {self.cost}",
             f"  defaults    {self.defaults_cost}",
             f"  winner      {self.winner_cost}",
             f"  difference  {self.difference:+.3g}",

@@ -3,7 +3,7 @@
 import { byId, colour, make, pen, short } from "./parts.js";
 
 // The plots that a page opens with: each has the robot's signals that match.
-const FIRST = [/^range_/, /^(reflex|response)$/, /^weight_/, /^(td_error|value)$/, /^charge$/, /^loop_s$/];
+const FIRST = [/^task_/, /^range_/, /^(reflex|response)$/, /^weight_/, /^(td_error|value)$/, /^charge$/, /^loop_s$/];
 const GUTTER = 44;
 
 export class Plots {

@@ -1,4 +1,4 @@
-"""A user's rule file, made into the record that a robot loads at boot."""
+"""A user's rule file and task file, made into the records that a robot loads at boot."""
 
 import ast
 import hashlib
@@ -8,66 +8,91 @@ from typing import Any, TypeGuard
 
 from foreflex_base.errors import ForeflexError
 from foreflex_base.files import read_text
-from foreflex_fw.core.declarations import Refusal
+from foreflex_fw.core.catalog import Catalog
+from foreflex_fw.core.declarations import ParamRow, Refusal
 from foreflex_fw.own.loading import FORMAT
-from foreflex_fw.own.rule_file import RuleFile
+from foreflex_fw.robot import load_user_file
 
 # What the chip has too, and which neither waits nor differs from run to run.
 IMPORTS = ("array", "collections", "math", "foreflex_fw.own")
-RULE_FILE = "rule.json"
+# The methods whose results are checked, so that a bad one is told with the line that returned it.
+CHECKED = {"rule": ("step",), "task": ("observe", "reward", "reflex", "act")}
 MAX_CODE_CHARACTERS = 20_000  # the chip compiles it in its own heap
 
 
-def is_rule_file(rule: object) -> TypeGuard[str | Path]:
-    return isinstance(rule, str | Path) and Path(rule).suffix.lower() == ".py"
+def is_user_file(given: object) -> TypeGuard[str | Path]:
+    return isinstance(given, str | Path) and Path(given).suffix.lower() == ".py"
 
 
-def rule_name(rule: str | Path) -> str:
-    """What a robot calls a rule, built in or in a file."""
-    return Path(rule).name.lower() if is_rule_file(rule) else str(rule).lower()
+def short_name(given: str | Path) -> str:
+    """What a robot calls a rule or a task, built in or in a file."""
+    return Path(given).name.lower() if is_user_file(given) else str(given).lower()
 
 
-def rule_hash(path: str | Path) -> str:
-    """Tells one version of a rule file from another, without running it."""
+def file_hash(path: str | Path) -> str:
+    """Tells one version of a file from another, without running it."""
     return hashlib.sha256(read_text(Path(path)).encode()).hexdigest()[:16]
 
 
-def rule_files(rule: str | Path | None) -> dict[str, bytes]:
-    """What a rule adds to a robot's flash: nothing, unless it is a file.
+def user_files(rule: str | Path | None = None, task: str | Path | None = None) -> dict[str, bytes]:
+    """What a rule and a task add to a robot's flash: nothing, unless they are files.
 
-    The file's top level is run here, so that most faults show before a robot is touched.
+    Their top levels are run here, so that most faults show before a robot is touched.
     """
-    if not is_rule_file(rule):
-        return {}
-    path = Path(rule)
-    code, lines = _guarded(path)
-    record = {
-        "format": FORMAT,
-        "name": rule_name(path),
-        "file": path.name,
-        "hash": rule_hash(path),
-        "code": code,
-        "lines": lines,
+    records = _records(rule, task)
+    _taken_in(records)
+    return {
+        f"{noun}.json": json.dumps(record, ensure_ascii=False).encode()
+        for noun, record in records.items()
     }
+
+
+def catalog_with(
+    rule: str | Path | None = None, task: str | Path | None = None
+) -> tuple[Catalog, dict[str, ParamRow]]:
+    """The catalog of a robot that has these too, and the parameters that they add."""
+    return _taken_in(_records(rule, task))
+
+
+def _records(rule: str | Path | None, task: str | Path | None) -> dict[str, dict[str, Any]]:
+    records = {}
+    for noun, given in ("rule", rule), ("task", task):
+        if is_user_file(given):
+            code, lines = _guarded(path := Path(given), noun)
+            records[noun] = {
+                "format": FORMAT,
+                "name": short_name(path),
+                "file": path.name,
+                "hash": file_hash(path),
+                "code": code,
+                "lines": lines,
+            }
+    return records
+
+
+def _taken_in(records: dict[str, dict[str, Any]]) -> tuple[Catalog, dict[str, ParamRow]]:
+    catalog = Catalog()
+    params: dict[str, ParamRow] = {}
     try:
-        RuleFile(record)
+        for noun, record in records.items():
+            load_user_file(noun, record).add_to(catalog, params)
     except Refusal as refusal:
         raise ForeflexError(str(refusal)) from None
-    return {RULE_FILE: json.dumps(record, ensure_ascii=False).encode()}
+    return catalog, params
 
 
 def put_files(files: dict[str, bytes], folder: str) -> None:
-    """Write `rule_files` into the folder that stands for a robot's flash."""
+    """Write `user_files` into the folder that stands for a robot's flash."""
     for name, content in files.items():
         Path(folder, name).write_bytes(content)
 
 
-def _guarded(path: Path) -> tuple[str, list[int]]:
+def _guarded(path: Path, noun: str) -> tuple[str, list[int]]:
     """The code with the guard's calls put in, and the user's line for each of its lines."""
     try:
         text = read_text(path)
         compile(text, path.name, "exec")  # finds more than parsing does
-        tree = ast.fix_missing_locations(_Guarding(path.name).visit(ast.parse(text)))
+        tree = ast.fix_missing_locations(_Guarding(path.name, noun).visit(ast.parse(text)))
         code = ast.unparse(tree)
     except SyntaxError as error:
         place = f" line {error.lineno}" if error.lineno else ""
@@ -95,10 +120,11 @@ def _call(method: str, place: ast.stmt | ast.expr, *arguments: ast.expr) -> ast.
 
 
 class _Guarding(ast.NodeTransformer):
-    """Count every loop turn and call, and note the line of each return from `step`."""
+    """Count every loop turn and call, and note the line of each return from a checked method."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, noun: str) -> None:
         self.file = file
+        self.noun = noun
         self.function = ""
         self.counted: set[ast.AST] = set()  # iterables whose turns a loop counts already
 
@@ -111,7 +137,7 @@ class _Guarding(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         outer, self.function = self.function, node.name
-        if node.name == "step":
+        if node.name in CHECKED[self.noun]:
             node.body.append(ast.copy_location(ast.Return(None), node))
         self._count(node, "turn")
         self.function = outer
@@ -119,7 +145,7 @@ class _Guarding(ast.NodeTransformer):
 
     def visit_Return(self, node: ast.Return) -> ast.AST:
         self.generic_visit(node)
-        if self.function == "step":
+        if self.function in CHECKED[self.noun]:
             node.value = _call("leave", node, node.value or ast.Constant(None))
         return node
 
@@ -150,7 +176,9 @@ class _Guarding(ast.NodeTransformer):
     def _check_import(self, module: str, line: int) -> None:
         if module not in IMPORTS:
             cure = "use self.random()" if module == "random" else f"keep to {', '.join(IMPORTS)}"
-            raise ForeflexError(f"{self.file} line {line}: a rule cannot import {module}; {cure}")
+            raise ForeflexError(
+                f"{self.file} line {line}: a {self.noun} cannot import {module}; {cure}"
+            )
 
     def _count(self, node: Any, method: str) -> ast.AST:
         self.generic_visit(node)
