@@ -211,7 +211,7 @@ def test_a_run_takes_the_blocks_that_fit_and_a_save_keeps_the_rest():
     both = foreflex.Weights.load("w.json")
     assert (
         "w.json keeps its task.sarsa"
-        in command("run", "avoid", "--arena=corridor", *quick, "--minutes=1").err
+        in command("run", "avoid", "--set=avoid.reach_m=0.04", *quick, "--minutes=0.5").err
     )
     after = foreflex.Weights.load("w.json")
     assert (after.task, after.blocks["task.sarsa.q"]) == (
