@@ -66,6 +66,9 @@ class Program:
                     kept.append(statement)
                 case ast.Assign():
                     kept += self._assign(module, statement)
+                case ast.AnnAssign(target=target, value=ast.expr() as value):
+                    plain = ast.copy_location(ast.Assign([target], value), statement)
+                    kept += self._assign(module, plain)
                 case ast.Expr(value=ast.Constant()):
                     pass  # the docstring
                 case _:
