@@ -92,9 +92,10 @@ class MixedSeeker(RewardSeeker):
     """An attractive ICO neuron, and a reward rule that also weighs its advice."""
 
     rule: "IcoAc"
+    adviser_class = CorrelationSeeker
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
-        self.adviser = CorrelationSeeker(context, name + ".ico", Ico)
+        self.adviser = self.adviser_class(context, name + ".ico", Ico)
         super().__init__(context, name, rule)
         self.mix = context.signals.claim(MIX)
 
@@ -105,11 +106,12 @@ class MixedSeeker(RewardSeeker):
 
     def step(self, left: int, right: int, reward: int) -> int:
         rule = self.rule
-        self.adviser.step(left, right, 0)
-        rule.advice = self.adviser.v
+        adviser = self.adviser
+        adviser.step(left, right, 0)
+        rule.advice = adviser.side * adviser.v if self.fixed_side else adviser.v
         RewardSeeker.step(self, left, right, reward)
         self.mix[0] = weight_as_signal(rule.m[0])
         if self.lost_ticks >= self.memory_ticks:
             return 0
         output = rule.output()
-        return times(self.last_side * limited(output, ONE), self.turn_mrad_s)
+        return times((self.fixed_side or self.last_side) * limited(output, ONE), self.turn_mrad_s)

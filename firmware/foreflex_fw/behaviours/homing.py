@@ -35,7 +35,7 @@ class Homing(Task):
     def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
         super().__init__(context, senses, wheels, make_loop)
         self.mode = context.signals.claim(MODE)
-        self.beacon, self.on_dock, self.held_mm = senses.beacon, senses.on_dock, senses.held_mm
+        self.beacon, self.on_dock = senses.beacon, senses.on_dock
         avoider = context.underneath(context, "ico", Ico)
         self.roaming = Roaming(context, senses, wheels, avoider)
         self.seeker: Seeker = make_loop()
@@ -99,8 +99,7 @@ class Homing(Task):
         if sought or not lost:
             return sought
         # Make for open floor: plain wandering lingers in the pockets behind obstacles.
-        left_mm, right_mm = self.held_mm[0], self.held_mm[2]
-        return 2 * ((left_mm if left_mm < 1000 else 1000) - (right_mm if right_mm < 1000 else 1000))
+        return 2 * self.roaming.view.openness_mm()
 
     def _hand_to_map(self) -> bool:
         """The learner must not take credit for steps that it does not choose."""

@@ -1,10 +1,9 @@
 """What a roving task does underneath: cruise, wander, react to bumps and learn to avoid them."""
 
-from foreflex_fw.behaviours.avoidance import GAIN
 from foreflex_fw.behaviours.bump import BumpReflex
 from foreflex_fw.behaviours.wander import Wander
 from foreflex_fw.core.context import Context
-from foreflex_fw.core.declarations import RATE, Param, Settings
+from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION, divide
@@ -12,33 +11,50 @@ from foreflex_fw.kernels import ONE
 from foreflex_fw.portable import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from foreflex_fw.behaviours.avoidance import Avoider
+    from typing import Protocol
 
+    from foreflex_fw.behaviours.view import View
+
+    class Avoider(Protocol):
+        view: View
+
+        def step(self, side: int, reflex: int, plastic: bool) -> int:
+            """The turn rate in mrad/s, the reflex's share included.
+
+            `side` is 1 if the obstacle is on the left, else -1; `reflex` is that of a bump, or 0.
+            """
+
+        def show(self) -> None: ...
+
+
+AVOIDERS = {
+    "blank": "behaviours.blank_avoidance.BlankCorrelationAvoider",
+    "mirrored": "behaviours.avoidance.CorrelationAvoider",
+}
+
+GAIN = Param("reflex.turn_rad_s", 6, (0, 12), "rad/s", "Turn rate for a full response")
 CRUISE = Param("drive.speed_m_s", 0.25, (0, 1), "m/s", "Cruising speed")
 REVERSE = Param("reflex.reverse_m_s", 0.15, (0, 0.5), "m/s", "Backing speed after a bump")
 BRAKE = Param("avoid.brake", 0.8, (0, 1), "", "Share of speed lost in the sharpest swerve")
-TIGHT = Param("avoid.tight", 0.25, (0, 1), "", "Nearness on both sides that makes a gap too tight")
 
-CLEAR = ONE // 20
+REFLEX = Signal("reflex", ONE, "", "The filtered bump reflex u0; positive for a bump on the left")
+STEERING = Signal("action", 1, "", "0 turns left, 1 goes straight, 2 turns right")
 
 
 class Roaming:
     def __init__(
         self, context: Context, senses: Senses, wheels: Wheels, avoider: "Avoider"
     ) -> None:
-        self.near = senses.near
-        self.avoider = avoider
+        self.avoider, self.view = avoider, avoider.view
         self.reflex = BumpReflex(context, senses, wheels)
         # Bound once: looking a method up costs MicroPython nearly half as much as calling it.
-        self.react, self.avoid = self.reflex.step, avoider.step
+        self.look, self.react, self.avoid = self.view.look, self.reflex.step, avoider.step
         self.wander, self.drive = Wander(context).step, wheels.drive
-        self.side = 1
         self.blind_ticks = 0
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
         self.reverse_mm_s = settings.scaled(REVERSE, 1000)
-        self.tight = settings.scaled(TIGHT, ONE)
         # Braking sets in at 60% of the full turn rate.
         full_mrad_s = max(settings.scaled(GAIN, 1000), 10)
         self.easy_mrad_s = full_mrad_s * 3 // 5
@@ -53,25 +69,16 @@ class Roaming:
 
     def step(self, turn_mrad_s: int, ignore_ranges: bool) -> None:
         """Drive on with this turn added. With `ignore_ranges`, only the reflex avoids."""
-        near = self.near
-        left, ahead, right = near[0], near[1], near[2]
-        flank = left if left > right else right
-        other = left + right - flank
-        # In corners and head-on the side stays latched, since dithering there means a bump.
-        if ahead < CLEAR and other < self.tight:
-            flank -= other
-            if flank:
-                self.side = 1 if left > right else -1
         if ignore_ranges:
             # A bump that it was told to ignore must not teach it, nor its after-effect.
-            flank = ahead = 0
             self.blind_ticks = self.one_second
         elif self.blind_ticks:
             self.blind_ticks -= 1
-        reflex = self.react(self.side)
+        side = self.look(ignore_ranges)
+        reflex = self.react(side)
         if reflex:
-            self.side = reflex
-        away_mrad_s = self.avoid(self.side, flank, ahead, reflex, not self.blind_ticks)
+            self.view.side = side = reflex
+        away_mrad_s = self.avoid(side, reflex, not self.blind_ticks)
         urgency = (away_mrad_s if away_mrad_s > 0 else -away_mrad_s) - self.easy_mrad_s
         speed_mm_s = self.cruise_mm_s
         if reflex:

@@ -1,5 +1,6 @@
 """Steering by the dock's beacon: what all seekers share, and the one that learns from reward."""
 
+from foreflex_fw.behaviours.roaming import AVOIDERS
 from foreflex_fw.core.board import BEACON_MAX
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import Param, Settings, Signal
@@ -20,14 +21,20 @@ if TYPE_CHECKING:
             raise NotImplementedError
 
 
-LOOPS: "dict[str, str | dict[str, str]]" = {
+LOOPS = {
     "reward": {
         "blank": "behaviours.blank_seeking.BlankRewardSeeker",
         "mirrored": "behaviours.seeking.RewardSeeker",
     },
-    "correlation": "behaviours.attraction.CorrelationSeeker",
-    "mixed": "behaviours.attraction.MixedSeeker",
-    "underneath": "behaviours.avoidance.CorrelationAvoider",
+    "correlation": {
+        "blank": "behaviours.blank_attraction.BlankCorrelationSeeker",
+        "mirrored": "behaviours.attraction.CorrelationSeeker",
+    },
+    "mixed": {
+        "blank": "behaviours.blank_attraction.BlankMixedSeeker",
+        "mirrored": "behaviours.attraction.MixedSeeker",
+    },
+    "underneath": AVOIDERS,
 }
 CONTROLLERS = {
     "braitenberg": "behaviours.braitenberg.Braitenberg",
@@ -66,6 +73,7 @@ class RewardSeeker(RewardLoop):
     decisions_hz = DECISIONS
     goal = True
     shaping = SHAPING
+    fixed_side = 0  # with 1 there is no mirror: action 0 turns left, whichever side is louder
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
         super().__init__(context, name, rule)
@@ -96,6 +104,7 @@ class RewardSeeker(RewardLoop):
             if self.lost_ticks < self.memory_ticks:
                 self._observe(left, right)
                 self.decide()
+                self.towards_mrad_s = (self.fixed_side or self.last_side) * self.turn_mrad_s
             else:
                 # With nothing to go on, turning would only circle: leave it to the wander.
                 self.abandon()
@@ -108,7 +117,9 @@ class RewardSeeker(RewardLoop):
         total = left + right
         difference = left - right if left > right else right - left
         # Out of hearing is the far end of one-sided: what is learned there carries over.
-        self.observation[0] = difference * ONE // total if total > 1 else ONE
+        one_sided = difference * ONE // total if total > 1 else ONE
+        balance = (ONE + self.last_side * one_sided) // 2
+        self.observation[0] = balance if self.fixed_side else one_sided
         self.observation[1] = total * (ONE // 2 // BEACON_MAX)
         # The sum alone hardly changes near dead ahead, where aim matters most.
         strength = 2 * total - difference
@@ -117,4 +128,3 @@ class RewardSeeker(RewardLoop):
             gain = strength - self.strength
             self.reward += limited(gain, JUMP) * self.reward_a_count
         self.strength = strength
-        self.towards_mrad_s = self.last_side * self.turn_mrad_s

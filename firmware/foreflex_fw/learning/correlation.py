@@ -33,6 +33,7 @@ class CorrelationRule:
     family = "correlation"
     role = "learner"  # or a "baseline" that does not learn
     rate: "Param | None" = None
+    hardness = 1  # -1 makes `limit` a soft bound for `add_scaled`
 
     def __init__(self, context: Context, name: str, predictors: int) -> None:
         self.filters = filters = context.settings.scaled(FILTERS)
@@ -70,8 +71,12 @@ class CorrelationRule:
                 self.k[at], self.d[at] = self.designs[at % self.filters if at < self.n else -1]
 
     def configure(self, settings: Settings) -> None:
-        self.limit = settings.scaled(LIMIT, WEIGHT_ONE)
+        self.limit = self.hardness * settings.scaled(LIMIT, WEIGHT_ONE)
         self.mu = packed(settings[self.rate], MILLION) if self.rate and not settings[FROZEN] else 0
+
+    def soften(self) -> None:
+        """Let a weight's steps shrink as it nears its bound, so that it never rests there."""
+        self.hardness, self.limit = -1, -abs(self.limit)
 
     def step(self, plastic: bool) -> int:
         """Filter `x`, learn if `plastic`, and return v."""

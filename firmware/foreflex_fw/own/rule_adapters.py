@@ -39,14 +39,14 @@ class OwnCorrelation(CorrelationRule):
     def __init__(self, file: UserFile, context: Context, name: str, predictors: int) -> None:
         super().__init__(context, name, predictors)
         self.floats = Weights(self.w, self.n)
-        self.floats.limit = self.limit / WEIGHT_ONE
+        self.floats.limit = abs(self.limit) / WEIGHT_ONE
         self.instance = RuleInstance(file, context, name, self.floats)
 
     def step(self, plastic: bool) -> int:
         u, n, instance = self.u, self.n, self.instance
         resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
         du0, self.u0 = u[n] - self.u0, u[n]
-        self.floats.limit = self.limit / WEIGHT_ONE
+        self.floats.limit = abs(self.limit) / WEIGHT_ONE
         predictors = [u[j] / ONE for j in range(n)]
         v = instance.learn(plastic, instance.user.step, predictors, u[n] / ONE, du0 / ONE)
         if type(v) not in (int, float) or not -WILDEST <= v <= WILDEST:

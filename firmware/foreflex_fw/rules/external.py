@@ -27,6 +27,7 @@ REWARD_MASK = 1024 * ONE - 1
 
 class External(RewardRule):
     role = "agent"
+    wiring = "mirrored"  # an agent was made for one wiring, so it must ask for another
     tiled = False
 
     def __init__(self, context: Context, name: str, problem: Problem) -> None:

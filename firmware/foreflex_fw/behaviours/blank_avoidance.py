@@ -1,0 +1,91 @@
+"""Learned avoidance for a robot that is not told where its range sensors point.
+
+Each sensor has two things to learn, both from zero. The rule learns from the bump reflex how hard
+to turn when it sees something. `Sides` learns which way.
+"""
+
+from foreflex_fw.behaviours.avoidance import REFLEX_WEIGHT, CorrelationAvoider
+from foreflex_fw.behaviours.view import View, further_mm
+from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Signal
+from foreflex_fw.kernels import ONE
+from foreflex_fw.kernels.fixed_point import weight_as_signal
+from foreflex_fw.learning.sides import Sides
+from foreflex_fw.portable import Any, Ints
+
+WEIGHTS = tuple(
+    [Signal("weight_range_%d" % i, ONE, "", "Summed weights of that range input") for i in range(8)]
+)
+SIDES = tuple(
+    [Signal("side_range_%d" % i, ONE, "", "Its learned side: 1 left, -1 right") for i in range(8)]
+)
+LATCH = ONE * 3 // 10
+
+
+class PlainView(View):
+    """Each sensor's nearness, in the order of its wire. The side is that of the last bump."""
+
+    def __init__(self, context: Context, near: Ints) -> None:
+        super().__init__(near)
+        self.nearness = context.senses.near
+
+    def look(self, ignore_ranges: bool) -> int:
+        near, nearness = self.near, self.nearness
+        for i in range(len(nearness)):
+            near[i] = 0 if ignore_ranges else nearness[i]
+        return self.side
+
+
+class SidedView(PlainView):
+    """The side is that of the sensors that see something, as far as it has learned theirs."""
+
+    sides: Ints
+
+    def __init__(self, context: Context, near: Ints, response: Ints, learns: bool) -> None:
+        super().__init__(context, near)
+        learner = Sides(context, "blank-avoid", self.nearness, learns)
+        self.sides, self.lean = learner.s, learner.step
+        self.response = response
+        self.bumpers, self.held_mm = context.senses.bumpers, context.senses.held_mm
+        self.pressed = self.leftmost = self.rightmost = 0
+
+    def look(self, ignore_ranges: bool) -> int:
+        left, right = self.bumpers[0], self.bumpers[1]
+        lean = self.lean(0 if self.pressed else left - right)
+        self.pressed = left | right
+        # Once it swerves the side stays latched, since dithering means a bump.
+        if lean and -LATCH < self.response[0] < LATCH:
+            self.side = 1 if lean > 0 else -1
+        return PlainView.look(self, ignore_ranges)
+
+    def rank(self, sensor: int) -> None:
+        """Take note if this is the leftmost or the rightmost sensor."""
+        sides = self.sides
+        if sides[sensor] > sides[self.leftmost]:
+            self.leftmost = sensor
+        if sides[sensor] < sides[self.rightmost]:
+            self.rightmost = sensor
+
+    def openness_mm(self) -> int:
+        return further_mm(self.held_mm[self.leftmost], self.held_mm[self.rightmost])
+
+
+class BlankCorrelationAvoider(CorrelationAvoider):
+    block = "blank-avoid"
+    view: SidedView
+
+    def __init__(self, context: Context, name: str, rule: Any) -> None:
+        self.inputs = n = len(context.senses.near)
+        self.weights = WEIGHTS[:n] + (REFLEX_WEIGHT,)
+        super().__init__(context, name, rule)
+        self.rule.soften()
+        self.shown_sides = context.signals.claim(*SIDES[:n])
+
+    def make_view(self, context: Context) -> View:
+        return SidedView(context, self.predictors, self.shown[1:], self.rule.role == "learner")
+
+    def show(self) -> None:
+        CorrelationAvoider.show(self)
+        if (sensor := self.turn_to_show) < self.inputs:
+            self.shown_sides[sensor] = weight_as_signal(self.view.sides[sensor])
+            self.view.rank(sensor)

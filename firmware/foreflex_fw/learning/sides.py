@@ -1,0 +1,46 @@
+"""Learning which of several sensors are on the left, and which on the right.
+
+In a left turn, things pass the left sensors first. So while the wheels turn the robot, a sensor
+whose reading falls as its neighbours' rise is on the inside of the turn. This correlates inputs
+with each other and with the robot's own motion; it is no part of ICO or ISO.
+"""
+
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import RATE, Param, Settings
+from foreflex_fw.core.senses import TRACK
+from foreflex_fw.exact import MILLION, UNIT, divide, exp
+from foreflex_fw.kernels import ONE
+from foreflex_fw.kernels.ordering import take_sides
+from foreflex_fw.portable import Ints, zeros
+
+STEP = Param("sides.rate", 0.2, (0, 1), "", "How fast turning teaches which side a sensor is on")
+TOUCH = Param("sides.bump_rate", 1, (0, 1), "", "How much a bump on one side teaches the same")
+
+SMOOTHING_MS = 56
+TURNING_RAD_S = 1
+
+
+class Sides:
+    """A weight s for each sensor, from 1 for the left to -1 for the right, and 0 at first."""
+
+    def __init__(self, context: Context, block: str, readings: Ints, learns: bool) -> None:
+        self.s = context.weights.claim(block + ".sides", len(readings))
+        self.learns = learns
+        # One tuple costs the tick one look-up, where attributes would cost one apiece.
+        self.parts = self.s, zeros(len(readings)), readings, len(readings), context.senses.speeds
+        context.on_settings(self.configure)
+
+    def configure(self, settings: Settings) -> None:
+        plastic = self.learns and not settings[FROZEN]
+        self.rate = plastic * settings.scaled(STEP, ONE)
+        self.touch = plastic * settings.scaled(TOUCH, ONE)
+        remains = exp(-UNIT * 1000 * MILLION // (SMOOTHING_MS * settings[RATE]))
+        self.follow = divide((UNIT - remains) * ONE, UNIT)
+        self.turning_mm_s = settings.scaled(TRACK, 1000 * TURNING_RAD_S)
+
+    def step(self, felt: int) -> int:
+        """How far the readings lean to the left. `felt` is the side of a new bump, or 0."""
+        s, y, x, n, speeds = self.parts
+        turn, least = speeds[1] - speeds[0], self.turning_mm_s
+        rate = self.rate if turn > least else -self.rate if turn < -least else 0
+        return take_sides(s, y, x, n, self.follow, rate, felt * self.touch)
