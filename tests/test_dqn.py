@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from foreflex_fw.behaviours.reward_avoidance import ACTION, DECISIONS, TILINGS
 from foreflex_fw.core.declarations import Refusal, Signal
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
 from foreflex_fw.kernels.sampling import draw
@@ -18,7 +19,6 @@ from foreflex_fw.learning.reward_loop import RewardLoop
 from foreflex_fw.portable import zeros
 from foreflex_fw.rules.dqn import Dqn
 from foreflex_fw.rules.sarsa import Sarsa
-from foreflex_fw.tasks.avoid import ACTION, DECISIONS, TILINGS
 from tests.support.armv6m import KERNEL, checked
 from tests.support.oracles import context, off_by
 
