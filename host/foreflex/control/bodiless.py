@@ -1,6 +1,7 @@
 """The firmware with no body, for what needs no physics: listing settings, and replay."""
 
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ class Bench:
     def close(self) -> None:
         self.flash.cleanup()
 
-    def run(self, readings: memoryview) -> bytearray:
+    def run(self, readings: memoryview, after_tick: Sequence[Callable[[], None]] = ()) -> bytearray:
         """A tick for each READINGS integers. Returns each tick's signals, as 32-bit words."""
         board, robot = self.lockstep.board, self.lockstep.robot
         signals = robot.brain.context.signals
@@ -42,4 +43,6 @@ class Bench:
             board.readings = readings[at : at + READINGS]
             tick()
             taken += frame
+            for call in after_tick:
+                call()
         return taken

@@ -1,5 +1,6 @@
 """A run as it was set up: all that is needed to repeat it."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -18,6 +19,13 @@ class Signal(msgspec.Struct, frozen=True):
     scale: int
     unit: str
     help: str
+
+
+def meanings(help: str) -> dict[int, str]:
+    """What each value means, for a signal whose help reads like "0 turns left, 1 goes straight"."""
+    found = re.findall(r"(?:^|, )(\d+) (.+?)(?=, \d+ |$)", help)
+    listed = len(found) > 1 and [int(number) for number, _ in found] == list(range(len(found)))
+    return {int(number): words for number, words in found} if listed else {}
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,0 +1,63 @@
+"""What each of a run's weights stands for."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from foreflex.why.learners import Chooser, Neuron, learners_in, parts_of
+from foreflex_fw.core.brain import Brain
+from foreflex_fw.learning.exploration import Explorer
+from foreflex_fw.learning.network import count_weights, sizes_in
+from foreflex_fw.learning.table import Table
+
+
+@dataclass(frozen=True)
+class Label:
+    """A block's meaning, and the places in it of each named group. A counter has no groups."""
+
+    meaning: str
+    groups: dict[str, list[int]]
+
+
+def weight_labels(brain: Brain) -> dict[str, Label]:
+    """By the name of each block."""
+    known: dict[int, Label] = {}
+    for learner in learners_in(brain):
+        if isinstance(learner, Neuron):
+            known[id(learner.rule.w)] = _filters(learner)
+        else:
+            known |= _tables(learner)
+    for explorer in parts_of(brain, Explorer):
+        known[id(explorer.age)] = Label("Counts decisions, so that exploration can fade", {})
+    return {
+        name: known.get(id(block)) or _layers(name) or Label("", {"": list(range(len(block)))})
+        for name, block in brain.context.weights.blocks
+    }
+
+
+def _filters(neuron: Neuron) -> Label:
+    each = neuron.rule.filters
+    groups = {n: list(range(at * each, (at + 1) * each)) for at, n in enumerate(neuron.predictors)}
+    return Label(
+        "Each predictor's filters, from fast to slow", groups | {"reflex": [neuron.rule.n]}
+    )
+
+
+def _tables(chooser: Chooser) -> dict[int, Label]:
+    labels = {}
+    for table in vars(chooser.loop.rule).values():
+        if isinstance(table, Table):
+            per_action = table.outputs > 1
+            names = chooser.actions if per_action else [""]
+            groups = {n: list(range(at, len(table.w), table.outputs)) for at, n in enumerate(names)}
+            what = "How much it favours each action" if per_action else "The reward that it expects"
+            labels[id(table.w)] = Label(f"{what}, in each tile of the observation", groups)
+    return labels
+
+
+def _layers(block: str) -> Label | None:
+    sizes = sizes_in(block)
+    if len(sizes) < 2:
+        return None
+    ends = [count_weights(sizes[:layers]) for layers in range(1, len(sizes) + 1)]
+    groups = {f"layer {at}": list(range(*span)) for at, span in enumerate(pairwise(ends), 1)}
+    return Label("The network's weights and biases", groups)

@@ -1,0 +1,122 @@
+"""The learning loops of a run, and what can be read from each after a tick."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foreflex.records.setup import meanings
+from foreflex.records.telemetry import Columns
+from foreflex_base.arrays import Floats
+from foreflex_fw.core.brain import Brain
+from foreflex_fw.kernels import ONE, WEIGHT_ONE
+from foreflex_fw.learning.correlation_loop import CorrelationLoop
+from foreflex_fw.learning.reward_loop import RewardLoop
+
+Part = TypeVar("Part")
+
+
+class Neuron:
+    """A correlation loop. Its columns are `reflex` (u0), `slope` (du0/dt) and three a predictor.
+
+    `predictor_NAME` is the mean of that predictor's filters, `product_NAME` is that times the
+    slope, and `weight_NAME` is the sum of its weights.
+    """
+
+    kind = "correlation"
+    least_share = 0.05  # of the largest event; a smaller one is not worth showing
+
+    def __init__(self, loop: CorrelationLoop, rate_hz: int) -> None:
+        self.name = loop.block
+        self.rule = loop.rule
+        self.rate_hz = rate_hz
+        named = [signal.name.removeprefix("weight_") for signal in loop.weights]
+        numbered = [f"input_{at}" for at in range(loop.inputs)]
+        self.predictors = named[: loop.inputs] if len(named) >= loop.inputs else numbered
+        self._words = bytearray()
+        self._last_reflex = 0.0
+
+    def note(self) -> None:
+        self._words += self.rule.u
+        self._words += self.rule.w
+
+    def take(self, recorded: Columns) -> Columns:
+        """The ticks noted since the last call, whose signals were `recorded`."""
+        n, words, self._words = self.rule.n, self._words, bytearray()
+        u, w = np.frombuffer(words, np.int32).reshape(-1, 2, n + 1).transpose(1, 0, 2)
+        banks = len(u), len(self.predictors), self.rule.filters
+        predictors = u[:, :n].reshape(banks).mean(axis=2).T / ONE
+        weights = w[:, :n].reshape(banks).sum(axis=2).T / WEIGHT_ONE
+        reflex = u[:, n] / ONE
+        slope = np.diff(reflex, prepend=self._last_reflex) * self.rate_hz
+        self._last_reflex = reflex[-1]
+        columns = {"reflex": reflex, "slope": slope}
+        for name, predictor, weight in zip(self.predictors, predictors, weights, strict=True):
+            columns[f"predictor_{name}"] = predictor
+            columns[f"product_{name}"] = predictor * slope
+            columns[f"weight_{name}"] = weight
+        return columns
+
+    def salience(self, columns: Columns) -> Floats:
+        """How much there is to learn in each tick."""
+        return np.asarray(np.abs([columns[f"product_{n}"] for n in self.predictors]).sum(axis=0))
+
+
+class Chooser:
+    """A reward loop. Its columns are the SIGNALS, `deciding`, and `seen_NAME` for each number seen.
+
+    Each holds its value from one decision to the next.
+    """
+
+    kind = "reward"
+    least_share = 0.5
+    SIGNALS = "reward", "value", "td_error", "action"
+
+    def __init__(self, loop: RewardLoop) -> None:
+        self.name = loop.block
+        self.loop = loop
+        self.observed = {s.name.removeprefix("seen_"): s.help for s in loop.observed}
+        told = meanings(loop.action_signal.help)
+        self.actions = [told.get(action, f"action {action}") for action in range(loop.actions)]
+        self._rows: list[tuple[int, ...]] = []
+
+    def note(self) -> None:
+        self._rows.append((self.loop.deciding, *self.loop.observation))
+
+    def take(self, recorded: Columns) -> Columns:
+        """The ticks noted since the last call, whose signals were `recorded`."""
+        rows: NDArray[np.float64] = np.array(self._rows, float)
+        self._rows = []
+        seen = zip(self.observed, rows[:, 1:].T / ONE, strict=True)
+        logged = {name: np.asarray(recorded[name], float) for name in self.SIGNALS}
+        return logged | {"deciding": rows[:, 0]} | {f"seen_{name}": x for name, x in seen}
+
+    def salience(self, columns: Columns) -> Floats:
+        """The size of each reward, in the tick in which it comes."""
+        reward = columns["reward"]
+        return np.where(np.diff(reward, prepend=reward[:1]) != 0, np.abs(reward), 0)
+
+
+Learner = Neuron | Chooser
+
+
+def learners_in(brain: Brain) -> list[Learner]:
+    """The loop of the run's rule comes first, and then any that run beneath it."""
+    return [
+        Neuron(part, brain.rate_hz) if isinstance(part, CorrelationLoop) else Chooser(part)
+        for part in parts_of(brain, object)
+        if isinstance(part, CorrelationLoop | RewardLoop)
+    ]
+
+
+def parts_of(brain: Brain, kind: type[Part]) -> Iterator[Part]:
+    """The firmware's objects that the task is built from, nearest first."""
+    found, seen = [brain.task], {id(brain.task)}
+    for whole in found:
+        if isinstance(whole, kind):
+            yield whole
+        for part in vars(whole).values():
+            if id(part) not in seen and type(part).__module__.startswith("foreflex_fw."):
+                seen.add(id(part))
+                found.append(part)
