@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from foreflex_build.rule_files import rule_files
 
 import foreflex
 from foreflex.control.robot import Robot
+from foreflex_build.user_files import user_files
 from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
@@ -70,7 +70,7 @@ class Eventful(Bench):
 def booted(
     plant: Plant | None = None, rule: Path | None = None
 ) -> Iterator[tuple[EmulatedPico, Robot]]:
-    files = firmware_files(PICO) | rule_files(rule)
+    files = firmware_files(PICO) | user_files(rule)
     with EmulatedPico(files, plant=plant) as pico, pico.connect() as robot:
         yield pico, robot
 

@@ -182,7 +182,7 @@ def test_a_search_counts_in_the_stretch_where_it_ends(alone):
         ({"seeds": 0}, "0 seeds"),
         ({"seeds": 10**9}, "at most 100000"),
         ({"minutes": float("nan")}, "cannot last"),
-        ({"trials": 5}, "only dock"),
+        ({"trials": 5}, "avoid cannot be evaluated"),
         ({"jobs": 0}, "0 processes"),
     ],
 )

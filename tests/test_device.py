@@ -23,6 +23,7 @@ from foreflex_sim.pins.rig import Rig
 from foreflex_sim.profile import load_profile
 from tests.support.commands import command, output, refusal
 from tests.support.rigs import PICO_HEAP_BYTES, needs_micropython
+from tests.support.tasks import REWARDED
 
 pytestmark = needs_micropython
 THEIRS = b"import time\nopen('ran', 'a').write('x')\nwhile True: time.sleep(1)\n"
@@ -213,6 +214,23 @@ def test_stop_reaches_a_robot_whose_port_is_held_and_its_host_keeps_the_result(p
         stopper.join()
     assert result.ended == "stopped" and result.robot_s < 2 and result.weights
     assert result.health.worst_tick_s > 0 < result.health.free_heap_bytes
+
+
+def test_a_task_file_runs_on_the_board_runtime_and_flashed_and_detached(plug_in):
+    rig = plug_in(heap_bytes=PICO_HEAP_BYTES)
+    Path("mine.py").write_text(REWARDED)
+    words = "run", "mine.py", "--minutes", 0.02, "--json"
+    rig.speed = 100
+    on_board = json.loads(output(*words, "--runtime", "board", "--port", rig.port))
+    assert on_board["weights_crc32"] == json.loads(output(*words))["weights_crc32"]
+    rig.speed = 1
+    output("flash", "--robot", "pico", "--task", "mine.py")
+    output(*words, "--port", rig.port, "--detach", "--save", "robot")
+    with foreflex.connect() as robot:
+        while robot.running:
+            time.sleep(0.1)
+    (run,) = json.loads(output("pull", "--json"))["runs"]
+    assert (run["task"], run["ended"], run["saved"]) == ("mine.py", "finished", "weights")
 
 
 def test_the_board_runtime_gives_the_same_bits_and_touches_no_pin_or_stored_file(plug_in):

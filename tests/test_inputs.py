@@ -97,7 +97,7 @@ def test_bad_arenas(fails, tmp_path, old, new, said):
         ("run avoid --minute 1", "'--minutes'? See `foreflex run --help`."),
         ("lab", "Choose from: rescorla-wagner"),
         ("report a.mcap --format png", "add --figures"),
-        ("run fly", "'fly' is not one of"),
+        ("run fly", "unknown task 'fly'"),
         ("evaluate dock --trials 0", "give 1 to"),
     ],
 )

@@ -9,59 +9,12 @@ from gymnasium.utils.env_checker import check_env
 
 import foreflex
 from foreflex.records.tasks import declared
-from foreflex_build.user_files import user_files
+from foreflex_build.user_files import put_files, user_files
+from foreflex_fw.boards.lockstep import Lockstep
 from tests.support.commands import command, output, refusal
 from tests.support.rigs import PICO_HEAP_BYTES, connected, flashed, needs_micropython
+from tests.support.tasks import CORRELATED, REWARDED
 
-REWARDED = """\
-from foreflex_fw.own import Param, RewardTask, Signal
-
-
-class Task(RewardTask):
-    needs = ["beacon"]
-    observation = ["side"]
-    actions = ["left", "straight", "right", "wait"]
-    scores = ["heard"]
-    turn = Param(2, 0, 6)
-    heard = Signal()
-
-    def observe(self):
-        left, right = self.sense("beacon")
-        self.heard = (left + right) / 16
-        return [(left - right + 8) / 16]
-
-    def reward(self):
-        return self.heard / 8
-
-    def done(self):
-        return self.heard > 0.9
-
-    def act(self, action):
-        if action == 3:
-            return 0, 0
-        return self.speed_m_s, self.turn * (1 - action)
-"""
-CORRELATED = """\
-from foreflex_fw.own import CorrelationTask, Signal
-
-
-class Task(CorrelationTask):
-    needs = ["ranges", "contact"]
-    predictors = ["near"]
-    scores = ["swerve"]
-    avoids = False
-    swerve = Signal()
-
-    def observe(self):
-        return [max(0, 1 - min(self.sense("ranges")) / 0.25)]
-
-    def reflex(self):
-        return float(min(self.sense("ranges")) < 0.125 or max(self.sense("contact")))
-
-    def act(self, output):
-        self.swerve = output
-        return (0.25 if output < 0.5 else 0), 4 * output
-"""
 EXAMPLES = Path(__file__).parent.parent / "examples"
 SOURCES = {"rewarded.py": REWARDED, "correlated.py": CORRELATED}
 
@@ -91,6 +44,7 @@ def test_every_rule_of_its_family_runs(task, own_rule):
             assert result.ended == "finished" and result.scores
 
 
+@needs_micropython
 @pytest.mark.parametrize("task", SOURCES)
 def test_micropython_learns_the_same_and_the_log_replays(task):
     here = foreflex.run(task, minutes=0.3, log="a.mcap")
@@ -157,7 +111,9 @@ def test_gymnasium_takes_its_spaces_from_the_robot():
         gymnasium.make("foreflex.gym:foreflex/Task-v0", task="correlated.py")
 
 
-@pytest.mark.parametrize("runtime", ["cpython", "micropython"])
+@pytest.mark.parametrize(
+    "runtime", ["cpython", pytest.param("micropython", marks=needs_micropython)]
+)
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
@@ -229,7 +185,7 @@ def test_a_run_takes_the_blocks_that_fit_and_a_save_keeps_the_rest():
 
 @needs_micropython
 @pytest.mark.parametrize("task", SOURCES)
-def test_flashed_it_fits_a_pico_and_is_what_the_button_starts(task, tmp_path):
+def test_flashed_it_fits_a_pico_and_replays(task, tmp_path):
     files = user_files(task=task)
     with (
         flashed("pico", tmp_path / "board", changed=files, heap_bytes=PICO_HEAP_BYTES) as rig,
@@ -241,3 +197,18 @@ def test_flashed_it_fits_a_pico_and_is_what_the_button_starts(task, tmp_path):
         assert foreflex.replay("1.mcap", task=task).identical
         with pytest.raises(foreflex.ForeflexError, match="give it to `flash` or `sim` as --task"):
             robot.prepare(edited("/ 8", "/ 4"))
+
+
+def test_the_button_goes_on_with_what_a_task_file_has_learned():
+    def press(robot):
+        robot.button.clicked = True
+        robot.serve()
+        assert robot.gate.is_open and robot.brain.task_name == "rewarded.py"
+        return dict(robot.brain.context.weights.blocks)["task.sarsa.q"]
+
+    put_files(user_files(task="rewarded.py"), ".")
+    robot = Lockstep({}, ".", {}).robot
+    press(robot)[0] = 5
+    robot.stop()
+    robot.serve()
+    assert press(Lockstep({}, ".", {}).robot)[0] == 5

@@ -48,7 +48,10 @@ class Weights:
         blocks = {role(name): block for name, block in self.blocks}
         fits = [len(blocks[role(name)]) == count for name, count in layout if role(name) in blocks]
         same = len(fits) == len(layout) == len(blocks)
-        usable = all(fits) and (same or (fits and not whole))
+        # A loop's blocks begin with its name. Weights that fit no loop are another rule's.
+        loops = {name.split(".")[0] for name, _ in layout}
+        loops -= {name.split(".")[0] for name, _ in layout if role(name) not in blocks}
+        usable = all(fits) and (same or (loops and not whole))
         if not usable or len(data) != 4 * sum(count for _, count in layout):
             raise Misfit(
                 "the weights hold %s, but this run learns %s; "
