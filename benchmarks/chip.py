@@ -82,9 +82,9 @@ def rules(plan: Plan) -> Iterator[Row]:
                 board.run(f"import {module}")
                 return float(board.value(f"{module}.step_us({rule!r}, {style!r})"))
 
-        for rule in "ico", "actor-critic", "iso", "iso3", "sarsa", "q", "ico-ac":
+        for rule in "ico", "actor-critic", "dqn", "iso", "iso3", "sarsa", "q", "ico-ac":
             mine = step_us("plain", rule, "fixed")
-            if rule in ("ico", "actor-critic"):
+            if rule in float_rules.FLOAT_TWINS:
                 slow, quick = (step_us(each, rule, "float") / mine for each in ("plain", "native"))
                 gain = f"{slow:.1f}x faster than floats, {quick:.1f}x than `@native` floats"
                 yield Row(f"a step of `{rule}`", f"{mine:.0f} µs: {gain}", "12x", slow >= 12)

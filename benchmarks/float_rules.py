@@ -9,6 +9,7 @@ import time
 from array import array
 
 from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Signal
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import Any, micropython
@@ -93,6 +94,49 @@ class FloatActorCritic:
         return action
 
 
+class FloatDqn:
+    def __init__(self) -> None:
+        self.hidden = [[random.uniform(-0.5, 0.5) for _ in range(3)] for _ in range(16)]
+        self.out = [[random.uniform(-0.125, 0.125) for _ in range(17)] for _ in range(ACTIONS)]
+        self.memory: list[tuple[list[float], int, float, list[float]]] = []
+        self.last: tuple[list[float], int] | None = None
+        self.decisions, self.alpha, self.gamma, self.epsilon = 0, 0.3, 0.5, 0.25
+
+    def forward(
+        self, hidden: list[list[float]], out: list[list[float]], s: list[float]
+    ) -> tuple[list[float], list[float]]:
+        h = [max(0.0, sum(w * v for w, v in zip(row, s))) for row in hidden] + [1.0]  # noqa: B905
+        return h, [sum(w * v for w, v in zip(row, h)) for row in out]  # noqa: B905
+
+    def step(self, x: list[float], reward: float) -> int:
+        state = [4 * value - 2 for value in x] + [1.0]
+        if self.last:
+            self.memory.append((self.last[0], self.last[1], reward, state))
+            del self.memory[:-128]
+        _, q = self.forward(self.hidden, self.out, state)
+        action = random.randrange(ACTIONS) if random.random() < self.epsilon else q.index(max(q))
+        self.last = state, action
+        if self.decisions % 10 == 0:
+            self.target = [row[:] for row in self.hidden], [row[:] for row in self.out]
+        self.decisions += 1
+        for _ in range(5 if self.memory else 0):
+            s, a, r, after = random.choice(self.memory)
+            y = r + self.gamma * max(self.forward(self.target[0], self.target[1], after)[1])
+            h, q = self.forward(self.hidden, self.out, s)
+            gain = self.alpha * max(-1, min(y - q[a], 1)) / sum(v * v for v in s + h)
+            for j, row in enumerate(self.hidden):
+                if h[j]:
+                    back = gain * self.out[a][j]
+                    for i, value in enumerate(s):
+                        row[i] += back * value
+            for j, value in enumerate(h):
+                self.out[a][j] += gain * value
+        return action
+
+
+FLOAT_TWINS = {"ico": FloatIco, "actor-critic": FloatActorCritic, "dqn": FloatDqn}
+
+
 def inputs(step: int) -> tuple[list[float], float]:
     """Two inputs that sweep their range, and pulses so close that the reflex never rests."""
     return [step % 37 / 37, step % 61 / 61], float(step % 20 < 8)
@@ -108,7 +152,8 @@ class Fixed:
         module = __import__("foreflex_fw.rules." + "_".join(words), None, None, [member])
         kind = getattr(module, member)
         self.tiles = Tiles(BINS, TILINGS)
-        problem = 2 if correlates else Problem(self.tiles.features, TILINGS, ACTIONS)
+        observed = (Signal("seen", ONE, "", ""),) * len(BINS)
+        problem = 2 if correlates else Problem(self.tiles.features, TILINGS, ACTIONS, observed)
         self.rule = kind(Context({}, 1), "w", problem)
         self.observation = array("i", [0] * len(BINS))
         self.active = array("i", [0] * TILINGS)
@@ -124,6 +169,11 @@ class Fixed:
             micropython.heap_lock()  # as in the tick
             began_us = now_us()
             respond(True)
+        elif not rule.tiled:
+            whole_step = rule.step  # with all its replays
+            micropython.heap_lock()
+            began_us = now_us()
+            whole_step(into, reward)
         else:
             encode, act, learn = tiles.encode, rule.act, rule.learn
             micropython.heap_lock()
@@ -139,7 +189,7 @@ class Fixed:
 def step_us(name: str, style: str) -> float:
     """The mean time of a step, garbage collection included, less that of reading the clock."""
     fixed, correlates, now_us = Fixed(name), name in CORRELATION_RULES, clock.ticks_us
-    plain = FloatIco() if correlates else FloatActorCritic()
+    plain: Any = FLOAT_TWINS[name]() if style == "float" else None
     total_us = 0
     for step in range(STEPS):
         x, pulse = inputs(step)

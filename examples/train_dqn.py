@@ -1,4 +1,4 @@
-"""Train Stable-Baselines3's DQN to dock, then test it as `foreflex evaluate` tests a rule.
+"""Train Stable-Baselines3's DQN to dock, and make it a weights file that the chip can run.
 
 pip install -e ".[gym]" stable-baselines3
 python examples/train_dqn.py
@@ -9,21 +9,25 @@ import torch
 from stable_baselines3 import DQN
 
 import foreflex
-from foreflex.gym import ForeflexEnv, driven_by
+from foreflex.gym import chip_weights
 
 SEED = 1
 torch.set_num_threads(1)  # for so small a network, more are slower
 
-with gymnasium.make("foreflex.gym:foreflex/Dock-v0") as env:  # port="..." drives a real robot
+with gymnasium.make("foreflex.gym:foreflex/Dock-v0", settings={"learn.wiring": "blank"}) as env:
     model = DQN(
-        "MlpPolicy", env, seed=SEED, learning_rate=1e-3, gamma=0.9, target_update_interval=100
+        "MlpPolicy",
+        env,
+        policy_kwargs={"net_arch": [16, 16]},  # the default, [64, 64], is too large for the chip
+        learning_rate=3e-3,
+        gamma=0.5,  # as dqn.gamma, so that its values still hold when the robot learns on
+        target_update_interval=100,
+        exploration_fraction=0.5,
+        seed=SEED,
     )
-    model.learn(total_timesteps=1500)
-    robot = env.unwrapped
-    assert isinstance(robot, ForeflexEnv)
-    print(f"Trained for {robot.robot_s / 60:.0f} robot-minutes")
-    on_board = robot.weights()  # the firmware learned to avoid walls meanwhile
+    model.learn(total_timesteps=2000)
+    chip_weights(model, env).save("policy.json")
 
-agent = driven_by(lambda observation: model.predict(observation, deterministic=True)[0])
-result = foreflex.evaluate("dock", "external", weights=on_board, seed=SEED, attend=agent)
-print("Docked", result.summary()["docked"])
+print("Docked", foreflex.evaluate(weights="policy.json", seed=SEED).summary()["docked"])
+later = foreflex.run("dock", weights="policy.json", minutes=5, seed=SEED).weights
+print("After 5 min more on board:", foreflex.evaluate(weights=later, seed=SEED).summary()["docked"])

@@ -13,7 +13,7 @@ from foreflex_fw.behaviours.reward_avoidance import ACTION, DECISIONS, TILINGS
 from foreflex_fw.core.declarations import Refusal, Signal
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
 from foreflex_fw.kernels.sampling import draw
-from foreflex_fw.learning.network import count_weights
+from foreflex_fw.learning.network import block_name, count_weights
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.reward_loop import RewardLoop
 from foreflex_fw.portable import zeros
@@ -53,9 +53,9 @@ def test_dqn_matches_float64(hidden):
         dqn__memory=kept,
         dqn__target_every=every,
         dqn__replays=2,
-        explore__epsilon=0.5,
+        dqn__epsilon=0.5,
     )
-    parts.weights.offered = [["w." + "x".join(map(str, sizes)), 0]]
+    parts.weights.offered = [block_name("w", sizes)]
     rule, rng, draws = (
         Dqn(parts, "w", Problem(0, 0, 3, seen(2))),
         random.Random(1),
@@ -89,7 +89,7 @@ def test_dqn_matches_float64(hidden):
 
 def test_it_learns_known_values():
     """One state, where action 0 pays 1."""
-    parts = context(dqn__gamma=0.5, dqn__hidden=4, dqn__replays=2, explore__epsilon=1)
+    parts = context(dqn__gamma=0.5, dqn__hidden=4, dqn__replays=2, dqn__epsilon=1)
     rule, reward = Dqn(parts, "w", Problem(0, 0, 2, seen(1))), 0
     for _ in range(300):
         reward = ONE * (rule.step(zeros(1), reward) == 0)

@@ -43,7 +43,7 @@ def test_icos_weights_are_the_integral_of_the_product(tmp_path):
 def test_the_policy_is_what_the_frozen_robot_does(tmp_path, rule):
     quick = {"dock.wander_min_s": 0, "dock.wander_max_s": 1}
     taught = foreflex.run("dock", rule, minutes=0.4, arena="empty", settings=quick, log=False)
-    greedy = quick | {"explore.epsilon": 0}
+    greedy = quick | {"explore.epsilon": 0, "dqn.epsilon": 0}
     options = {"weights": taught.weights, "freeze": True, "settings": greedy, "arena": "empty"}
     log = logged(tmp_path, "dock", rule, 0.1, **options).log
     why = explain(log)

@@ -143,6 +143,7 @@ class Robot:
         self.check(values)
         values = (wiring_of(weights[0]) if weights else {}) | values
         context = Context(self.settings.values | values, seed)
+        context.weights.offered = [name for name, _ in weights[0]] if weights else []
         brain = Brain(self.runs + 1, task, rule, context, self.catalog)
         self.check_needs(task, brain.needs)
         if weights:

@@ -15,8 +15,7 @@ class Weights:
     def __init__(self) -> None:
         self.blocks: list[tuple[str, array[int]]] = []
         self.initial = b""  # as `dump` gives them, if they do not all start from zero
-        self.offered: list[str] = []  # the blocks of the last `load`, taken or not
-        self.offered: list[list[Any]] = []  # the layout that the run will load, to size blocks by
+        self.offered: list[str] = []  # the blocks of the last `load`, or of the one to come
 
     def claim(self, name: str, count: int) -> "array[int]":
         """A new block, of zeros."""
@@ -43,11 +42,11 @@ class Weights:
     def load(self, layout: "list[list[Any]]", data: bytes, whole: bool = False) -> None:
         """Take the blocks of `data` that this run has too, or refuse and change nothing.
 
-        With `whole`, it must have just those blocks.
+        With `whole`, it must take them all.
         """
         blocks = {role(name): block for name, block in self.blocks}
         fits = [len(blocks[role(name)]) == count for name, count in layout if role(name) in blocks]
-        same = len(fits) == len(layout) == len(blocks)
+        same = len(fits) == len(layout) and (whole or len(layout) == len(blocks))
         # A loop's blocks begin with its name. Weights that fit no loop are another rule's.
         loops = {name.split(".")[0] for name, _ in layout}
         loops -= {name.split(".")[0] for name, _ in layout if role(name) not in blocks}
@@ -70,10 +69,14 @@ class Weights:
 
 
 def role(block: str) -> str:
-    """A block's name without that of a user's rule file, which may change: seek.mine.py.critic."""
+    """A block's name without what may differ between two that serve the same end.
+
+    That is the name of a user's rule file, as in seek.mine.py.critic, or a network's shape.
+    """
     wiring, _, rest = block.partition(".")
     _, own, part = (rest + ".").partition(".py.")
-    return wiring + own + part if own else block
+    owner, _, last = block.rpartition(".")
+    return wiring + own + part if own else owner if last[:1].isdigit() else block
 
 
 def _listed(layout: "list[list[Any]]") -> str:

@@ -23,16 +23,19 @@ HALVING = Param(
 
 
 class Explorer(RewardRule):
+    first_epsilon = EPSILON
+
     def __init__(self, context: Context, name: str, problem: Problem) -> None:
         super().__init__(context, name, problem)
         # The decisions made so far are a weight, so that they are saved too.
         self.age = context.weights.claim(name + ".age", 1)
+        self.oldest = WEIGHT_MAX  # while it learns, its age goes no higher
         self.chance = zeros(problem.actions)
         context.on_settings(self.set_exploration)
 
     def set_exploration(self, settings: Settings) -> None:
         self.soft = settings[METHOD] == "softmax"
-        self.epsilon = settings.scaled(EPSILON, ONE)
+        self.epsilon = settings.scaled(self.first_epsilon, ONE)
         self.sharpness = divide(MILLION * SHARPNESS_ONE, settings[TEMPERATURE])
         self.halving = settings.scaled(HALVING)
         self.ageing = not settings[FROZEN]
@@ -40,8 +43,8 @@ class Explorer(RewardRule):
     def pick(self, values: Ints) -> None:
         """Set `action`, given the value of each."""
         age, halving = abs(self.age[0]), self.halving
-        if self.ageing and age < WEIGHT_MAX:
-            self.age[0] = age + 1
+        if self.ageing:
+            self.age[0] = age + 1 if age < self.oldest else self.oldest
         left = (halving * ONE // (halving + age) or 1) if halving else ONE
         sharpness, epsilon = 0, times(left, self.epsilon)
         if self.soft:

@@ -41,7 +41,7 @@ class Network:
 
     def __init__(self, context: Context, name: str, inputs: int, outputs: int) -> None:
         hidden = [context.settings.scaled(HIDDEN)]
-        for block, _ in context.weights.offered:
+        for block in context.weights.offered:
             if block.startswith(name + "."):
                 hidden = sizes_in(block)[1:-1] or hidden
         sizes = [inputs] + hidden + [outputs]

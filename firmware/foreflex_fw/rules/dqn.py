@@ -9,6 +9,9 @@ Each decision adds a transition (s, a, r, s') to a replay memory. Then, for a fe
 Every few decisions, Q_target becomes a copy of Q. The activations h of the inputs and the hidden
 units scale the step, as in normalised least mean squares, so one alpha suits networks of any size.
 The replays are a backlog, which is worked off in the ticks between two decisions.
+
+Exploration stops fading once the memory is full. The network forgets what an action is worth when
+it no longer tries it, and could then not recover from a change.
 """
 
 from foreflex_fw.core.context import FROZEN, Context
@@ -22,17 +25,19 @@ from foreflex_fw.learning.network import Network
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.portable import Ints, zeros
 
-ALPHA = Param("dqn.rate", 0.2, (0, 0.5), "", "Step size of the network")
-GAMMA = Param("dqn.gamma", 0.7, (0, 1), "", "The network's discount a decision")
+ALPHA = Param("dqn.rate", 0.3, (0, 0.5), "", "Step size of the network")
+GAMMA = Param("dqn.gamma", 0.5, (0, 1), "", "The network's discount a decision")
 REPLAYS = Param("dqn.replays", 5, (1, 50), "", "Replays a decision, if there is time", whole=True)
 COPY = Param("dqn.target_every", 10, (1, 10_000), "", "Decisions between target copies", whole=True)
-MEMORY = Param("dqn.memory", 256, (1, 512), "", "Transitions kept", whole=True, live=False)
+EPSILON = Param("dqn.epsilon", 0.35, (0, 1), "", "Takes the place of explore.epsilon")
+MEMORY = Param("dqn.memory", 128, (1, 512), "", "Transitions kept", whole=True, live=False)
 
 SMALL = 128  # weights; a larger network takes a tick for each of a replay's three passes
 
 
 class Dqn(Explorer):
     tiled = False
+    first_epsilon = EPSILON
 
     def __init__(self, context: Context, name: str, problem: Problem) -> None:
         super().__init__(context, name, problem)
@@ -43,7 +48,7 @@ class Dqn(Explorer):
         self.acting, self.q = network.activations()
         self.h, self.replayed_q = network.activations()
         self.gradient = zeros(network.units)
-        self.capacity = context.settings.scaled(MEMORY)
+        self.capacity = self.oldest = context.settings.scaled(MEMORY)
         self.memory = zeros(self.capacity * (n + 1))
         self.last, self.s, self.after, self.outcome = zeros(n), zeros(n), zeros(n), zeros(3)
         self.replay_rng = context.rng("replay")

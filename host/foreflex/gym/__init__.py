@@ -10,6 +10,7 @@ from foreflex_base.extras import require
 gymnasium = require("gymnasium", "gym")
 
 from foreflex.gym.env import ForeflexEnv as ForeflexEnv  # noqa: E402
+from foreflex.gym.policies import chip_weights as chip_weights  # noqa: E402
 from foreflex.gym.steering import driven_by as driven_by  # noqa: E402
 
 _ENTRY = "foreflex.gym.env:ForeflexEnv"

@@ -65,7 +65,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
             if "agent" not in self.robot.task(self.task).rules.values():
                 raise ForeflexError(f"{self.task} has no actions and reward; give a task that has")
             self.settings = self.robot.merged_settings(config, settings) | {ACTION.name: NEUTRAL}
-            setup = self._prepare(weights)
+            self.setup = setup = self._prepare(weights)
             log_path(log, setup)
             self.observation_names = [signal.name for signal in observed(setup, signals)]
         except BaseException:

@@ -9,9 +9,10 @@ from foreflex_base.arrays import Floats
 from foreflex_fw.core.context import FROZEN
 from foreflex_fw.kernels import ONE
 from foreflex_fw.learning.exploration import EPSILON, METHOD
+from foreflex_fw.rules import dqn
 
 # Without its random moves, a rule that learns the values of actions shows the best and its value.
-PROBING = {FROZEN.name: True, METHOD.name: "epsilon", EPSILON.name: 0}
+PROBING = {FROZEN.name: True, METHOD.name: "epsilon", EPSILON.name: 0, dqn.EPSILON.name: 0}
 SAMPLES = 12  # of a rule that does not show its chances, such as a user's
 
 
