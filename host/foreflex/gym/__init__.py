@@ -18,7 +18,7 @@ _ENTRY = "foreflex.gym.env:ForeflexEnv"
 for _task in built_in_tasks().values():
     if "agent" in _task.rules.values():
         gymnasium.register(
-            f"foreflex/{_task.name.capitalize()}-v0",
+            f"foreflex/{_task.name.title().replace('-', '')}-v0",
             _ENTRY,
             max_episode_steps=_task.episode_steps,
             kwargs={"task": _task.name},
