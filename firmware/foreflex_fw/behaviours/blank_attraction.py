@@ -24,7 +24,6 @@ class BlankCorrelationSeeker(CorrelationSeeker):
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
         super().__init__(context, name, rule)
-        self.rule.soften()
         self.heard = zeros(2)
         self.sides = Sides(context, self.block, self.heard, self.rule.role == "learner")
         self.shown_side = context.signals.claim(SIDE)

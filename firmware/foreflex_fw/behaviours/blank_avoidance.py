@@ -53,9 +53,12 @@ class SidedView(PlainView):
         left, right = self.bumpers[0], self.bumpers[1]
         lean = self.lean(0 if self.pressed else left - right)
         self.pressed = left | right
-        # Once it swerves the side stays latched, since dithering means a bump.
-        if lean and -LATCH < self.response[0] < LATCH:
-            self.side = 1 if lean > 0 else -1
+        # In a swerve the side stays latched, since dithering means a bump. But it gives way when
+        # what is near is plainly on the other side, or the robot would spin in a dead end.
+        if lean * self.side < 0 and (
+            -LATCH < self.response[0] < LATCH or 2 * abs(lean) > sum(self.nearness)
+        ):
+            self.side = -self.side
         return PlainView.look(self, ignore_ranges)
 
     def rank(self, sensor: int) -> None:
@@ -78,7 +81,6 @@ class BlankCorrelationAvoider(CorrelationAvoider):
         self.inputs = n = len(context.senses.near)
         self.weights = WEIGHTS[:n] + (REFLEX_WEIGHT,)
         super().__init__(context, name, rule)
-        self.rule.soften()
         self.shown_sides = context.signals.claim(*SIDES[:n])
 
     def make_view(self, context: Context) -> View:

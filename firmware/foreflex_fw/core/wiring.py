@@ -17,9 +17,13 @@ WIRING = Param(
 )
 
 
+def is_blank(block: str) -> bool:
+    return block.startswith("blank-")
+
+
 def wiring_of(layout: "list[Any]") -> "dict[str, str]":
     """The setting under which weights with this layout were learned."""
     if not layout:
         return {}
-    blank = any(name.startswith("blank-") for name, _ in layout)
+    blank = any(is_blank(name) for name, _ in layout)
     return {WIRING.name: "blank" if blank else "mirrored"}

@@ -4,6 +4,7 @@ from array import array
 
 from foreflex_fw.core.context import FROZEN, Context
 from foreflex_fw.core.declarations import RATE, Param, Settings
+from foreflex_fw.core.wiring import is_blank
 from foreflex_fw.exact import MILLION, packed, resonator
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.linear import dot
@@ -17,6 +18,9 @@ FASTEST = Param("bank.fastest_hz", 10, (0.5, 20), "Hz", "Filter j is tuned to th
 REFLEX_FILTER = Param("bank.reflex_hz", 2, (0.2, 20), "Hz", "The reflex's own filter")
 QUALITY = Param("bank.quality", 0.6, (0.51, 1), "", "Q of every filter; higher rings longer")
 LIMIT = Param("bank.weight_limit", 0.35, (0.01, 4), "", "Bound on each filter's weight")
+SOFT_LIMIT = Param(
+    "bank.soft_limit", 0.55, (0.01, 4), "", "With blank wiring: steps shrink to none at this weight"
+)
 
 
 def _shape(settings: Settings) -> "tuple[int, int, int]":
@@ -33,11 +37,11 @@ class CorrelationRule:
     family = "correlation"
     role = "learner"  # or a "baseline" that does not learn
     rate: "Param | None" = None
-    hardness = 1  # -1 makes `limit` a soft bound for `add_scaled`
 
     def __init__(self, context: Context, name: str, predictors: int) -> None:
         self.filters = filters = context.settings.scaled(FILTERS)
         self.n = n = predictors * filters
+        self.soft = is_blank(name)
         self.x = zeros(predictors + 1)
         self.u = zeros(n + 1)
         self.w = context.weights.claim(name, n + 1)
@@ -71,12 +75,11 @@ class CorrelationRule:
                 self.k[at], self.d[at] = self.designs[at % self.filters if at < self.n else -1]
 
     def configure(self, settings: Settings) -> None:
-        self.limit = self.hardness * settings.scaled(LIMIT, WEIGHT_ONE)
+        if self.soft:
+            self.limit = -settings.scaled(SOFT_LIMIT, WEIGHT_ONE)  # as `add_scaled` takes it
+        else:
+            self.limit = settings.scaled(LIMIT, WEIGHT_ONE)
         self.mu = packed(settings[self.rate], MILLION) if self.rate and not settings[FROZEN] else 0
-
-    def soften(self) -> None:
-        """Let a weight's steps shrink as it nears its bound, so that it never rests there."""
-        self.hardness, self.limit = -1, -abs(self.limit)
 
     def step(self, plastic: bool) -> int:
         """Filter `x`, learn if `plastic`, and return v."""
