@@ -6,7 +6,8 @@ from foreflex.labs.firmware import context, expect
 from foreflex.labs.grid import MOVES, Grid, greedy_policy, length, lengths_in_words
 from foreflex.labs.lab import SEED, Findings, Panel, by_count, number, whole
 from foreflex_fw.kernels import ONE
-from foreflex_fw.learning.action_values import EPSILON, HALVING, OPTIMISM
+from foreflex_fw.learning.action_values import OPTIMISM
+from foreflex_fw.learning.exploration import EPSILON, HALVING
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA
 from foreflex_fw.rules.q import Q

@@ -11,7 +11,8 @@ from foreflex.labs.maze_file import read_maze
 from foreflex.labs.textbook.policy_iteration import policy_iteration
 from foreflex.labs.textbook.value_iteration import value_iteration
 from foreflex_fw.kernels import ONE
-from foreflex_fw.learning.action_values import EPSILON, HALVING, OPTIMISM
+from foreflex_fw.learning.action_values import OPTIMISM
+from foreflex_fw.learning.exploration import EPSILON, HALVING
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.table import ALPHA, GAMMA, LAMBDA, TRACES
 from foreflex_fw.rules.actor_critic import ACTOR_LAMBDA, BETA, DECAY, ActorCritic
