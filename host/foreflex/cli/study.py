@@ -97,6 +97,7 @@ _shared = options.together(
     metavar="NAME=A,B,...",
     help="Try each value of a setting; may be repeated.",
 )
+@click.option("--ablate", is_flag=True, help="Set one rule beside all its controls.")
 @_minutes
 @_count("--trials", 0, "Evaluate what each run learned, if the task has trials.")
 @_count("--seeds", 20, "Runs of each condition.")

@@ -17,10 +17,14 @@ _ENTRY = "foreflex.gym.env:ForeflexEnv"
 
 for _task in built_in_tasks().values():
     if "agent" in _task.rules.values():
-        gymnasium.register(
-            f"foreflex/{_task.name.title().replace('-', '')}-v0",
-            _ENTRY,
-            max_episode_steps=_task.episode_steps,
-            kwargs={"task": _task.name},
-        )
+        _variants: dict[str, dict[str, str]] = {"": {}}
+        if isinstance(_task.loops["reward"], dict):  # it has a choice of wirings
+            _variants["Blank"] = {"wiring": "blank"}
+        for _suffix, _more in _variants.items():
+            gymnasium.register(
+                f"foreflex/{_task.name.title().replace('-', '')}{_suffix}-v0",
+                _ENTRY,
+                max_episode_steps=_task.episode_steps,
+                kwargs={"task": _task.name} | _more,
+            )
 gymnasium.register("foreflex/Task-v0", _ENTRY)  # for a task file, given as `task`

@@ -19,6 +19,7 @@ from foreflex.records.weights import Weights
 from foreflex.session.run import Where, log_path, open_robot
 from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.progress import count_down
+from foreflex_fw.core.wiring import WIRING
 from foreflex_fw.rules.external import ACTION
 
 Info = dict[str, Any]
@@ -31,6 +32,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
 
     `reset(seed=...)` begins a new life, in the simulator in a new world. Without a seed the life
     goes on: the robot roams until its next episode. `signals` adds telemetry to the observation.
+    `wiring` sets `learn.wiring`, which is otherwise that of `weights`, or else mirrored.
     The other arguments are those of `foreflex.run`. Nothing moves before the first `reset`.
     """
 
@@ -41,6 +43,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         self,
         task: str | Path | None = None,
         *,
+        wiring: str | None = None,
         settings: Mapping[str, object] | None = None,
         config: str | Path | None = None,
         weights: StartingWeights = None,
@@ -65,6 +68,8 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
             if "agent" not in self.robot.task(self.task).rules.values():
                 raise ForeflexError(f"{self.task} has no actions and reward; give a task that has")
             self.settings = self.robot.merged_settings(config, settings) | {ACTION.name: NEUTRAL}
+            if wiring:
+                self.settings.setdefault(WIRING.name, wiring)
             self.setup = setup = self._prepare(weights)
             log_path(log, setup)
             self.observation_names = [signal.name for signal in observed(setup, signals)]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from foreflex.control.settings_read import unread
 from foreflex.logs.writer import FOLDER
+from foreflex.study.ablation import Changes, ablations
 from foreflex.study.comparison import Comparison, Condition
 from foreflex.study.design import Design, Names, rehearse, seed_range
 from foreflex.study.folder import Folder
@@ -28,6 +29,7 @@ def compare(
     *,
     arenas: Names | None = None,
     sweep: Mapping[str, Iterable[object]] | None = None,
+    ablate: bool = False,
     seeds: int = 20,
     first_seed: int = 1,
     minutes: float | None = None,
@@ -44,15 +46,21 @@ def compare(
 
     By default all the task's rules take part, baselines first. `sweep` gives the values of each
     swept setting. With `trials`, each life ends with `evaluate`. Runs in `out` are reused.
+    With `ablate`, one rule, or else the task's default, stands beside its controls.
     """
     design = Design(task, rules, robot, arenas, config, settings)
     minutes = float(design.task.minutes if minutes is None else minutes)
     numbers = seed_range(first_seed, seeds)
-    conditions = _conditions(design, sweep or {})
+    contenders: list[tuple[str, Changes]] = [(rule, ()) for rule in design.rules]
+    if ablate:
+        if rules and len(design.rules) > 1:
+            raise ForeflexError("--ablate chooses the other rules itself; give one --rule")
+        contenders = ablations(design, design.rules[0] if rules else design.task.default_rule)
+    conditions = _conditions(design, contenders, sweep or {})
     check_size(len(conditions) * seeds)
     work = [
-        design.job(condition.rule, condition.arena, seed, minutes, dict(condition.swept), trials)
-        for condition, seed in product(conditions, numbers)
+        design.job(c.rule, c.arena, seed, minutes, dict(c.swept + c.ablated), trials)
+        for c, seed in product(conditions, numbers)
     ]
     rehearse(work[::seeds])
     _check_swept(design.task_given, conditions, work[::seeds])
@@ -79,7 +87,9 @@ def compare(
     return comparison
 
 
-def _conditions(design: Design, sweep: Mapping[str, Iterable[object]]) -> list[Condition]:
+def _conditions(
+    design: Design, contenders: list[tuple[str, Changes]], sweep: Mapping[str, Iterable[object]]
+) -> list[Condition]:
     axes: list[list[tuple[str, Value]]] = [
         distinct(
             f"value of {name}",
@@ -87,12 +97,12 @@ def _conditions(design: Design, sweep: Mapping[str, Iterable[object]]) -> list[C
         )
         for name, values in sweep.items()
     ]
-    count = len(design.rules) * len(design.arenas) * math.prod(map(len, axes))
+    count = len(contenders) * len(design.arenas) * math.prod(map(len, axes))
     if count > MAX_CONDITIONS:
         raise ForeflexError(f"that makes {count} conditions; ask for at most {MAX_CONDITIONS}")
     return [
-        Condition(rule, arena, swept)
-        for arena, rule, swept in product(design.arenas, design.rules, product(*axes))
+        Condition(rule, arena, swept, ablated)
+        for arena, (rule, ablated), swept in product(design.arenas, contenders, product(*axes))
     ]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from foreflex.study import stats
+from foreflex.study.ablation import Changes, words_for
 from foreflex.study.jobs import Outcome
 from foreflex.study.measures import Curve, Measure, Share, Stretch
 from foreflex_base.settings import Value
@@ -22,15 +23,20 @@ MOST_BINS = 20
 class Condition:
     rule: str
     arena: str
-    swept: tuple[tuple[str, Value], ...]
+    swept: Changes
+    ablated: Changes = ()
+
+    @property
+    def controller(self) -> str:
+        return f"{self.rule} ({words_for(self.ablated)})" if self.ablated else self.rule
 
     def columns(self) -> dict[str, Value]:
-        return {"rule": self.rule, "arena": self.arena, **dict(self.swept)}
+        return {"rule": self.controller, "arena": self.arena, **dict(self.swept)}
 
     @property
     def label(self) -> str:
         """What tells it from the others in its arena."""
-        return ", ".join([self.rule, *(f"{name}={value}" for name, value in self.swept)])
+        return ", ".join([self.controller, *(f"{name}={value}" for name, value in self.swept)])
 
 
 @dataclass(frozen=True)
@@ -65,14 +71,14 @@ class Comparison:
     def reference(self, condition: Condition) -> Condition:
         """The first rule under the same conditions or, with one rule, the first swept values."""
         peers = self.arenas[condition.arena]
-        if peers[0].rule == peers[-1].rule:
+        if peers[0].controller == peers[-1].controller:
             return peers[0]
         return next(peer for peer in peers if peer.swept == condition.swept)
 
     @property
     def reference_name(self) -> str:
         first, last = next(iter(self.outcomes)), next(reversed(self.outcomes))
-        return first.label if first.rule == last.rule else first.rule
+        return first.label if first.controller == last.controller else first.rule
 
     def estimate(self, condition: Condition, measure: Measure) -> stats.Estimate:
         return stats.ratio(*self._shares(condition, measure.of))

@@ -47,6 +47,7 @@ def tune(
     arenas: Names | None = None,
     robot: str | Path | Profile | None = None,
     body_spread: float = 0.2,
+    bodies: Callable[[int], Profile] | None = None,
     settings: Mapping[str, object] | None = None,
     config: str | Path | None = None,
     save: str | Path | None = None,
@@ -58,6 +59,7 @@ def tune(
     """Search the learner's settings, or `params` (names, each with (low, high) or None).
 
     Every candidate lives the same `seeds`, each with its own body and the next of `arenas`.
+    `bodies` gives each seed's profile, if they are to differ by more than `body_spread`.
     The `--config` file goes to `save`, or into the folder `out`, whose runs are reused.
     """
     require("optuna", "tune")
@@ -84,7 +86,7 @@ def tune(
         return [
             replace(
                 design.job(learner, arena, seed, life_minutes, changes, trials),
-                profile=varied(design.profile, seed, body_spread),
+                profile=varied(bodies(seed) if bodies else design.profile, seed, body_spread),
             )
             for seed, arena in zip(numbers, cycle(design.arenas))
         ]
