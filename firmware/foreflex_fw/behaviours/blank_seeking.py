@@ -8,7 +8,7 @@ from foreflex_fw.kernels import ONE
 BALANCE = Signal(
     "seen_balance", ONE, "", "1 if only the first receiver hears, or last did; 0 for the second"
 )
-BINS = 4, 1
+BINS = 3, 0  # tiling the loudness too would only slow the learning
 
 
 class BlankRewardSeeker(RewardSeeker):
