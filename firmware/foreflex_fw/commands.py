@@ -20,8 +20,9 @@ MAX_NAME_LETTERS = 24
 class Commands:
     """A request {"call": NAME, ...} goes to the method `call_NAME`, with those arguments."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, wifi_state: Any = None) -> None:
         self.robot = robot
+        self.wifi_state = wifi_state
         self.session = -1
         self.data = b""
 
@@ -166,6 +167,10 @@ class Commands:
                 "free_bytes": free_bytes,
             }
         )
+
+    def call_wifi(self) -> bytes:
+        """Whether its Wi-Fi is off, joining or up, and its network and address."""
+        return pack(self.wifi_state() if self.wifi_state else {"state": "off"})
 
     def call_weights(self) -> "Pieces":
         """The present weights' layout and whether the run changed them, with their words."""

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from foreflex.device.flash import flash as flash
     from foreflex.device.journals import pull as pull
     from foreflex.device.selftest import selftest as selftest
+    from foreflex.device.wifi_setup import set_up_wifi as set_up_wifi
+    from foreflex.device.wifi_setup import switch_wifi_off as switch_wifi_off
+    from foreflex.device.wifi_setup import wifi_state as wifi_state
     from foreflex.labs.run import lab as lab
     from foreflex.live.page import watch_live as watch_live
     from foreflex.logs.export import export_csv as export_csv
@@ -65,10 +68,13 @@ _HOMES = {
     "run": "foreflex.session.run",
     "selftest": "foreflex.device.selftest",
     "serve": "foreflex.session.serve",
+    "set_up_wifi": "foreflex.device.wifi_setup",
     "simulate": "foreflex.control.simulation",
     "stop": "foreflex.device.detached",
+    "switch_wifi_off": "foreflex.device.wifi_setup",
     "tune": "foreflex.study.tune",
     "watch_live": "foreflex.live.page",
+    "wifi_state": "foreflex.device.wifi_setup",
     "write_report": "foreflex.report.page",
 }
 __all__ = sorted(_HOMES)

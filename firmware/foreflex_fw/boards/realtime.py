@@ -16,6 +16,7 @@ from foreflex_fw.core.declarations import Refusal
 from foreflex_fw.core.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
 from foreflex_fw.drivers import led
 from foreflex_fw.drivers.ports import UartPort, UsbPort
+from foreflex_fw.link.frames import WIFI_FILE
 from foreflex_fw.link.link import NO_TIME, SOME_TIME, WHOLE_GAP
 from foreflex_fw.portable import TYPE_CHECKING, Any
 from foreflex_fw.robot import Robot
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 CONFIG_FORMAT = 1
 _SENDING_WAIT_MS = 2
+_LONGEST_WAIT_MS = 1000
 _STEP_MS = 6  # a call's step is begun only with this long to go
 _CALLS_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
 _RULE_GARBAGE_BYTES = 250_000  # floats make one tick late anyway; this stays in the XRP's own RAM
@@ -51,10 +53,24 @@ class RealTimeRobot(Robot):
             "firmware": config["about"]["firmware"],
         }
         super().__init__(board, config["defaults"], Store(""), about)
-        self.listen(ports, Commands(self).answer)
+        self._radio: Any = None
+        wifi_state = self._start_wifi(ports) if WIFI_FILE in os.listdir("/") else None
+        self.listen(ports, Commands(self, wifi_state).answer)
         self._due_us = ticks_us()
         self._idle_threshold = gc.threshold()
         self._collected = False
+
+    def _start_wifi(self, ports: "list[Any]") -> Any:
+        """Returns the function that tells its state. If it fails, the cable still works."""
+        try:
+            from foreflex_fw.wifi.radio import Radio  # here, to spare other robots' heap
+
+            self._radio = Radio(self)
+        except Exception as error:
+            state = "failed to start, with " + type(error).__name__  # its text may hold a secret
+            return lambda: {"state": state}
+        ports.append(self._radio)
+        return self._radio.describe
 
     def check_needs(self, task: str, needs: "list[str]") -> None:
         if "beacon" in needs and not self.about["can_dock"]:
@@ -108,11 +124,14 @@ class RealTimeRobot(Robot):
         due_us = ticks_add(self._due_us, self._period_us)
         while True:
             self.serve(time)
+            most_wait_ms = self._radio.tend(due_us) if self._radio else _LONGEST_WAIT_MS
             wait_us = ticks_diff(due_us, ticks_us())
             wait_ms = wait_us // 1000
             if wait_ms <= 0:
                 break
             time = SOME_TIME if wait_ms >= _STEP_MS else NO_TIME
+            if wait_ms > most_wait_ms:
+                wait_ms = most_wait_ms
             for link in self.links:
                 if link.needs and (link.needs <= time or not self.gate.is_open):
                     wait_ms = 0

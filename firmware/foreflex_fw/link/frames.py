@@ -16,6 +16,7 @@ ESCAPE = 0x7D
 SEQUENCE_MASK = (1 << 22) - 1  # so that a header is a small integer on the chip
 PAGE_BYTES = 256
 MAX_MESSAGE_BYTES = 40_000
+WIFI_FILE = "wifi.json"  # holds the password and the key; no call reads or writes it
 
 # From the host. HELLO opens a session, named by its sequence number, which BEAT repeats.
 # Each PART, CALL and MORE takes the next number, and is sent again until it is answered.

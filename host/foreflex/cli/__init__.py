@@ -14,7 +14,7 @@ import sys
 
 import click
 
-from foreflex.cli import device, labs, learn, live, results, settings, study
+from foreflex.cli import device, labs, learn, live, results, settings, study, wifi
 from foreflex_base.errors import ForeflexError
 from foreflex_base.interrupts import ending_signals
 
@@ -27,7 +27,7 @@ def foreflex() -> None:
     """A wheeled robot that learns to act before its reflexes fire. Start with `foreflex demo`."""
 
 
-for module in (device, labs, learn, live, results, settings, study):
+for module in (device, labs, learn, live, results, settings, study, wifi):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             foreflex.add_command(command)

@@ -15,7 +15,7 @@ PATH = click.Path(path_type=Path)
 @click.command()
 @options.as_json
 def devices(as_json: bool) -> None:
-    """List the attached robots, by port, serial number and name."""
+    """List the attached robots and those set up for Wi-Fi, by port, serial number and name."""
     from foreflex.device.devices import devices
     from foreflex.device.uf2 import blank_boards, which_to_get
 
@@ -121,19 +121,23 @@ def profile(log: str | None, port: str | None, out: Path) -> None:
 
 
 @click.command()
-@click.option("--port", metavar="PORT|NAME", help="The robot.  [default: all that are attached]")
+@click.option("--port", metavar="PORT|NAME", help="The robot.  [default: all, on USB and Wi-Fi]")
 def stop(port: str | None) -> None:
     """Stop the motors, whoever started them."""
     from concurrent.futures import ThreadPoolExecutor
 
     from foreflex.device.detached import stop
     from foreflex.device.devices import attached, locate
+    from foreflex.device.keys import known_robots
     from foreflex.device.ports import DockFound
+    from foreflex.device.wireless import ports_of
 
-    ports = [port] if port else list(attached()) or [locate(None)]
-    with ThreadPoolExecutor(len(ports)) as pool:
+    robots, failures = ([], []) if port else known_robots()
+    ports = [port] if port else [*attached(), *ports_of(robots)]
+    if not (ports or failures):
+        ports = [locate(None)]
+    with ThreadPoolExecutor(len(ports) or 1) as pool:
         outcomes = [pool.submit(stop, each) for each in ports]
-    failures = []
     for each, outcome in zip(ports, outcomes, strict=True):
         try:
             unheard = "told to stop; another program holds the port, and gets the answer"

@@ -18,19 +18,27 @@ from foreflex.cli import options
     "--speed", type=float, default=1, metavar="X", help="Robot seconds a second.  [default: 1]"
 )
 @click.option("--socket", is_flag=True, help="Listen on a loopback socket, not a pseudo-terminal.")
+@click.option("--wifi", metavar="NAME", help="Answer to this name as on Wi-Fi, on loopback.")
+@click.option("--count", type=int, metavar="N", help="With --wifi: N robots, NAME1 to NAMEN.")
 @options.gui
-def sim(**given: Any) -> None:
+def sim(count: int | None, **given: Any) -> None:
     """Run a virtual robot in real time, and print its serial port."""
     from foreflex.records.tasks import built_in_tasks
-    from foreflex.session.serve import serve
+    from foreflex.session.serve import serve, serve_many
 
     def ready(port: str) -> None:
         click.echo(port)
-        task = given["task"] or next(iter(built_in_tasks()))
+        task = given.get("task") or next(iter(built_in_tasks()))
         click.echo(f"Try `foreflex run {task} --live --port {port}`. Ctrl-C ends it.", err=True)
 
+    given = {name: value for name, value in given.items() if value is not None}
+    if count is not None and "wifi" not in given:
+        raise click.UsageError("Several robots need names; give --wifi NAME with --count.")
     with suppress(KeyboardInterrupt):
-        serve(ready=ready, **{name: value for name, value in given.items() if value is not None})
+        if count is None:
+            serve(ready=ready, **given)
+        else:
+            serve_many(count, ready=click.echo, **given)
 
 
 @click.command()

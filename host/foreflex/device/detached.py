@@ -12,7 +12,9 @@ from foreflex.control.robot import Preparation
 from foreflex.control.run import ticks_in
 from foreflex.control.saving import LEARNING_OFF
 from foreflex.device.devices import connect, locate
-from foreflex.device.ports import PortBusy, connect_at, open_serial
+from foreflex.device.ports import connect_at, open_serial
+from foreflex.device.wireless import halt, is_wireless
+from foreflex.link.connection import PortBusy
 from foreflex.link.frames import encode
 from foreflex_base.errors import ForeflexError
 from foreflex_base.outputs import as_place, tell
@@ -70,6 +72,9 @@ def stop(port: str | None = None) -> bool:
     It cannot while another program holds the port and reads its answers.
     """
     port = locate(port)
+    if is_wireless(port):
+        halt(port)
+        return True
     sent = _shout_stop(port)
     try:
         with connect_at(port) as robot:

@@ -1,4 +1,4 @@
-"""The boards attached to this computer, and their names."""
+"""The boards attached to this computer, the robots that it knows on Wi-Fi, and their names."""
 
 import os
 import re
@@ -8,7 +8,9 @@ import msgspec
 from serial.tools.list_ports import comports
 
 from foreflex.control.robot import Robot
+from foreflex.device.keys import Known, amend, known_robots
 from foreflex.device.ports import DockFound, connect_at, is_address
+from foreflex.device.wireless import is_running, ports_of
 from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
 
@@ -40,7 +42,24 @@ def attached() -> dict[str, str | None]:
 
 
 def devices() -> list[Device]:
-    """Ask each attached board who it is. That moves nothing, and disturbs no run."""
+    """Ask each attached board, and each robot whose key is here. That disturbs no run."""
+    robots, faults = known_robots()
+    ports = ports_of(robots)
+    unread = [Device("-", None, str(fault)) for fault in faults]
+    with ThreadPoolExecutor(len(ports) or 1) as pool:
+        on_wifi = pool.map(_ask_on_wifi, ports, ports.values())
+        return [*_ask_attached(), *on_wifi, *unread]
+
+
+def _ask_on_wifi(port: str, known: Known) -> Device:
+    try:
+        state, answers = "running" if is_running(port, 2 * _PATIENCE_S) else "idle", True
+    except LinkError as error:
+        state, answers = str(error).removeprefix(f"{port}: ").partition(";")[0], False
+    return Device(port, known.serial, state, known.name, known.robot, known.board, answers)
+
+
+def _ask_attached() -> list[Device]:
     ports = attached()
     with ThreadPoolExecutor(len(ports) or 1) as pool:
         return list(pool.map(_ask, ports, ports.values()))
@@ -84,7 +103,9 @@ def locate(wanted: str | None) -> str:
     for port, serial in attached().items():
         if serial == key:
             return port
-    found = devices()
+    found = _ask_attached()  # first, so a robot that is on its cable is reached by that
+    for port, known in ports_of(known_robots()[0]).items():
+        found.append(Device(port, known.serial, "", known.name, answers=True))
     matches = [d for d in found if key in (d.serial, d.name and d.name.casefold())]
     if len({device.serial or device.port for device in matches}) > 1:
         serials = " or ".join(device.serial or device.port for device in matches)
@@ -93,7 +114,7 @@ def locate(wanted: str | None) -> str:
         return matches[0].port  # one robot may be both on its cable and on its radio
     if os.path.lexists(wanted):
         return wanted
-    names = ", ".join(device.name for device in found if device.name)
+    names = ", ".join(dict.fromkeys(device.name for device in found if device.name))
     unasked = "; ".join(f"{d.port} was not asked: {d.state}" for d in found if not d.answers)
     cure = unasked or (f"choose from {names}" if names else "see `foreflex devices`")
     raise LinkError(f"no attached robot has the name or serial number {wanted[:60]!r}; {cure}")
@@ -119,10 +140,12 @@ def check_name(name: str) -> None:
 def name_robot(name: str, port: str | None = None) -> None:
     """Store `name` on the robot. Every `--port` then accepts it."""
     check_name(name)
-    others = devices()
-    with connect(port) as robot:
+    others, port = devices(), locate(port)
+    with connect_at(port) as robot:
         serial = robot.identity["about"].get("serial")
+        serial = serial or next((other.serial for other in others if other.port == port), None)
         for other in others:
             if other.name and other.name.casefold() == name.casefold() and other.serial != serial:
                 raise ForeflexError(f"the robot on {other.port} is named {name!r}; choose another")
         robot.call("name", name=name)
+    amend(serial, name=name)

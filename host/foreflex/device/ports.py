@@ -1,4 +1,4 @@
-"""Reaching a robot on a serial port, or at a pyserial URL."""
+"""Reaching a robot on a serial port, at a pyserial URL, or over Wi-Fi."""
 
 import errno
 import re
@@ -9,7 +9,8 @@ from pathlib import Path
 import serial
 
 from foreflex.control.robot import Robot
-from foreflex.link.connection import LinkError
+from foreflex.device.wireless import connect_wireless, is_wireless
+from foreflex.link.connection import LinkError, PortBusy
 from foreflex.link.frames import Decoder, encode
 from foreflex_fw.link.frames import DONE, HELLO
 from foreflex_sim.serving.endpoints import BUSY
@@ -22,21 +23,23 @@ _GREET_EVERY_S = 0.5  # seldom: a program that reads nothing goes deaf to Ctrl-C
 _HELLO = encode(HELLO, 0)
 
 
-class PortBusy(LinkError):
-    """Another program holds the port."""
-
-
 class DockFound(LinkError):
     """The board on the port is a dock."""
 
 
 def is_address(port: str) -> bool:
     """Whether this is a port or a URL, and not a robot's name or serial number."""
-    return bool(re.search(r"[/\\:]|^COM\d+$", port, re.IGNORECASE))
+    return is_wireless(port) or bool(re.search(r"[/\\:]|^COM\d+$", port, re.IGNORECASE))
+
+
+def require_cable(port: str) -> None:
+    if is_wireless(port):
+        raise LinkError(f"{port}: this cannot be done over Wi-Fi; plug the robot in by USB")
 
 
 def open_serial(port: str, timeout_s: float) -> serial.Serial:
     """The port, for this program alone."""
+    require_cable(port)
     give_up_s = time.monotonic() + BUSY_WAIT_S
     while True:
         try:
@@ -162,6 +165,8 @@ def _instead_of_a_robot(heard: bytes) -> str:
 
 def connect_at(port: str, patience_s: float = GREETING_S) -> Robot:
     """The robot at this very port or URL."""
+    if is_wireless(port):
+        return connect_wireless(port, patience_s)
     stream = SerialStream(port)
     try:
         stream.greet(patience_s)

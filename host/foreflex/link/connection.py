@@ -31,6 +31,10 @@ class LinkError(ForeflexError):
     """The robot cannot be reached."""
 
 
+class PortBusy(LinkError):
+    """Another program holds the port."""
+
+
 class Refused(ForeflexError):
     """The robot would not carry out a call. `code` is that of the firmware's `Refusal`."""
 
@@ -53,7 +57,7 @@ class Connection:
         self.telemetry: list[bytes] = []  # whole frames; the reader takes them away
         self._unheard_s = self._beat_at_s = 0.0
         self._bytes_since_beat = 0
-        self._cut_short = self._hushed = False
+        self._cut_short = self._hushed = self._just_watching = False
         self._answers: dict[int, bytes] = {}
         self._session = self._sequence = secrets.randbelow(frames.SEQUENCE_MASK)
         self._beat = encode(frames.BEAT, self._session)
@@ -101,6 +105,7 @@ class Connection:
         self._beat = encode(frames.BEAT, self._session)
         self.telemetry = []
         self._unheard_s, self._beat_at_s = 0.0, time.monotonic()
+        self._just_watching = watching
         if watching:
             self.stream.write(self._beat)
 
@@ -117,7 +122,7 @@ class Connection:
 
     def pump(self) -> None:
         """Read once, and send a heartbeat if one is due."""
-        began_s = time.monotonic()
+        began_s, self._just_watching = time.monotonic(), False
         data = self.stream.read()
         now_s = time.monotonic()
         self._unheard_s += min(now_s - began_s, RETRY_S)
@@ -142,6 +147,8 @@ class Connection:
 
     def _exchange(self, kind: int, payload: bytes = b"") -> tuple[int, bytes]:
         frame = encode(kind, self._sequence, payload)
+        if self._just_watching and not self._hushed:
+            frame = self._beat + frame  # or a start could outrun it, and lose its first ticks
         self._answers.clear()
         for _ in range(round(PATIENCE_S / RETRY_S)):
             self.stream.write(frame)
@@ -156,7 +163,7 @@ class Connection:
                         )
                     return answer[0], answer[4:-4]
         raise LinkError(
-            f"{self.name}: no foreflex robot answers; check the port and the cable, "
+            f"{self.name}: no foreflex robot answers; check the port and the cable or network, "
             "or run `foreflex flash`"
         )
 

@@ -14,6 +14,7 @@ from typing import Protocol
 from foreflex_sim.pins.gpio import Gpio
 from foreflex_sim.pins.lines import Terminal, Uart, Usb
 from foreflex_sim.pins.pio import StateMachine
+from foreflex_sim.pins.wlan import Wlan
 from foreflex_sim.wiring import ADC_FULL_SCALE_V
 
 _CLOCK_START_US = (1 << 30) * 1000 - 2_000_000  # both tick counters wrap two seconds after a reset
@@ -43,6 +44,7 @@ class Mcu:
         self.gpio = Gpio()
         self.usb = Usb(terminal(folder / "usb"))
         self.uart = Uart(terminal(folder / "uart"))
+        self.wlan = Wlan(lambda: self.now_us, lambda duration_us: self.sleep(duration_us, 0))
         self.plugged = True
         self.volts: dict[int, float] = {}  # at the analogue pins
         self.i2c_devices: dict[int, list[I2cDevice]] = {}  # by SDA pin
@@ -54,7 +56,7 @@ class Mcu:
         self.reset(by_watchdog=False)
         self._calls = {
             name: (getattr(owner, name), *takes)
-            for owner in (self, self.gpio, self.usb, self.uart)
+            for owner in (self, self.gpio, self.usb, self.uart, self.wlan)
             for name, takes in _calls_of(type(owner)).items()  # type: ignore[arg-type]
         }
 
@@ -67,6 +69,7 @@ class Mcu:
         self.soft_reset()
         self.gpio.reset()
         self.usb.reset()
+        self.wlan.reset()
         self.usb_started = False
         self._usb_frame = 0
         self.watchdog_due_us: int | None = None
@@ -240,4 +243,5 @@ def _calls_of(owner: type) -> dict[str, tuple[int, bool]]:
 CALLS = (
     *("sleep", "clock_us", "flash_write", "unique_id", "reset_cause", "ctrl_c_interrupts"),
     *("pin_", "pwm_", "bitstream", "adc_", "watchdog_", "memory_", "i2c_", "uart_", "usb_", "pio_"),
+    "wlan_",
 )

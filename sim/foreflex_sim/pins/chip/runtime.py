@@ -8,7 +8,7 @@ from collections import namedtuple
 
 import micropython  # type: ignore[import-not-found]
 
-from . import clock, machine, rp2, usb
+from . import clock, lwip, machine, network, rp2, usb
 from .wire import Any, ask
 
 console = usb.Text()
@@ -68,6 +68,8 @@ def install(folder: str, board: str, version: str) -> None:
     modules: Any = sys.modules
     modules["machine"] = machine
     modules["rp2"] = rp2
+    if " W with " in board or "XRP" in board:
+        modules["network"], modules["socket"] = network, lwip
     modules["time"] = clock
     modules["select"] = usb
     modules["micropython"] = _Overlay(micropython, alloc_emergency_exception_buf=int)  # it has one

@@ -60,6 +60,9 @@ class poll:
         self._ready: tuple[Any, ...] = ()
 
     def register(self, stream: Any, events: int) -> None:
+        if hasattr(stream, "poller"):  # a real socket, which is only ever polled alone
+            self.ipoll = stream.poller.ipoll  # type: ignore[method-assign]
+            return
         self._streams.append(stream)
         self._events |= (events & POLLIN) << stream.line | events & POLLOUT
         self._ready = ((self._streams[0], events),)

@@ -1,0 +1,16 @@
+"""No test sees the user's own Wi-Fi keys, or `devices` and `stop` would reach real robots."""
+
+import os
+import tempfile
+
+import pytest
+
+from foreflex.device.keys import KEYS
+
+# Set on import, so that it holds for fixtures of any scope, and for child processes.
+_keys = tempfile.TemporaryDirectory()
+os.environ[KEYS] = _keys.name
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    _keys.cleanup()
