@@ -57,12 +57,18 @@ def ticks(plan: Plan) -> Iterator[Row]:
 
 
 def floats(plan: Plan) -> Iterator[Row]:
-    with trials.booted(trials.Eventful(trials.PICO), EXAMPLE) as (_, robot):
-        run = robot.start(robot.prepare("avoid", EXAMPLE), 1)
-        columns = run.advance(10)
-    times = _spread(list(1000 * columns["loop_s"]), ".1f")
-    late = int(columns["overruns"][-1])
-    yield Row("a tick of `avoid` with `leaky_ico.py`", f"{times} ms; {late} of 500 late")
+    """Users' rules, in whole numbers and in floats, beside the built-in one that they copy."""
+    for file in EXAMPLE, EXAMPLE.with_stem("leaky_ico_floats"):
+        with trials.booted(trials.Eventful(trials.PICO), file) as (_, robot):
+            for rule in ("ico", file) if file == EXAMPLE else (file,):
+                setup = robot.prepare("avoid", rule, settings={"learn.wiring": "mirrored"})
+                run = robot.start(setup, 1)
+                columns = run.advance(10)
+                run.close()
+                times = _spread(list(1000 * columns["loop_s"]), ".2f")
+                late = int(columns["overruns"][-1])
+                what = f"a tick of mirrored `avoid` with `{Path(rule).name}`"
+                yield Row(what, f"{times} ms; {late} of 500 late")
 
 
 def rules(plan: Plan) -> Iterator[Row]:

@@ -3,19 +3,17 @@
 foreflex run avoid --rule examples/leaky_ico.py --set rule.leak=0.0005
 """
 
-from foreflex_fw.own import Correlation, Param, Signal
+from foreflex_fw.own import IntegerCorrelation, Rate, Signal, Vector
 
 
-class Rule(Correlation):
-    rate = Param(2.5, 0, 10, "Learning rate")
-    leak = Param(0.00002, 0, 0.01, "Share of each weight lost in a tick")
+class Rule(IntegerCorrelation):
+    rate = Rate(2.5, 0, 10, "Learning rate")
+    leak = Rate(0.00002, 0, 0.01, "Share of each weight lost in a tick")
     anticipation = Signal("The learned part of the output")
 
-    def step(self, u: list[float], u0: float, du0: float) -> float:
+    def step(self, u: Vector, u0: int, du0: int) -> int:
         w = self.w
-        learned = 0.0
-        for j in range(len(u)):
-            w[j] += self.rate * u[j] * du0 - self.leak * w[j]
-            learned += w[j] * u[j]
-        self.anticipation = learned
-        return u0 + learned
+        w.decay(self.leak)
+        w.add(self.rate, du0, u)
+        self.anticipation = w.dot(u)
+        return u0 + self.anticipation

@@ -35,7 +35,7 @@ def test_the_running_firmware_matches_in_every_kernel():
     calls = Counter()
     for seed, (task, rule) in enumerate(RUNS):
         calls += abuse(task, rule, {}, seed, 40) + abuse(task, rule, corner(seed), seed + 1, 25)
-    assert set(calls) == set(KERNEL)
+    assert set(calls) == set(KERNEL) - {"shrink"}  # which is for users' rules
 
 
 @quick
@@ -59,6 +59,14 @@ def test_dot(w, u):
 def test_add_scaled(w, x, rate, error):
     checked(KERNEL["add_scaled"], w, x, 4, packed(rate, MILLION), error, WEIGHT_MAX)
     assert max(map(abs, w)) <= WEIGHT_MAX
+
+
+@quick
+@given(vectors(WEIGHT_MAX, 4), edgy(100 * MILLION, 0) | st.integers(0, MILLION))
+def test_shrink(w, rate):
+    expected = np.multiply(w, 1 - min(rate / MILLION, 1))
+    checked(KERNEL["shrink"], w, 4, packed(rate, MILLION))
+    assert list(w) == pytest.approx(expected, abs=1 + min(rate / MILLION, 1) * WEIGHT_MAX / 8000)
 
 
 @quick

@@ -18,7 +18,7 @@ from foreflex_fw.rules.ico import Ico
 from tests.support.rigs import PICO_HEAP_BYTES, connected, flashed, needs_micropython
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-LEAKY = EXAMPLES / "leaky_ico.py"
+LEAKY = EXAMPLES / "leaky_ico_floats.py"
 RUNTIMES = ["cpython", pytest.param("micropython", marks=needs_micropython)]
 
 # The robot is under way when the body, which starts on line 15, is reached.
@@ -85,7 +85,9 @@ def test_the_example_is_short_and_without_its_leak_learns_what_ico_does():
 
 
 @needs_micropython
-@pytest.mark.parametrize(("task", "file"), [("avoid", "leaky_ico.py"), ("dock", "one_step_q.py")])
+@pytest.mark.parametrize(
+    ("task", "file"), [("avoid", "leaky_ico.py"), ("avoid", LEAKY.name), ("dock", "one_step_q.py")]
+)
 def test_both_runtimes_learn_the_same(task, file):
     common = {"minutes": 0.5, "log": False, "settings": {"dock.wander_max_s": 0}}
     here, there = (
@@ -101,9 +103,9 @@ def test_parameters_and_signals_are_like_any_other(tmp_path):
         assert robot.parameters["rule.rate"].allowed == "a number from 0 to 10"
         run = robot.start(robot.prepare("avoid", LEAKY), 0.5, log=tmp_path / "run.mcap")
         run.advance(20)
-        assert any(robot.weights().blocks["avoid.leaky_ico.py"])
+        assert any(robot.weights().blocks[f"avoid.{LEAKY.name}"])
         robot.set({"rule.rate": 0, "rule.leak": 0.01})
-        assert max(run.wait().weights.blocks["avoid.leaky_ico.py"]) < 0.005
+        assert max(run.wait().weights.blocks[f"avoid.{LEAKY.name}"]) < 0.005
     assert foreflex.load_log(tmp_path / "run.mcap")["rule_anticipation"].any()
     assert replay(tmp_path / "run.mcap", LEAKY).identical
     with pytest.raises(ForeflexError, match="--rule"):

@@ -42,6 +42,11 @@ def weight_as_signal(weight: int) -> int:
 
 
 @inlined
+def signal_as_weight(signal: int) -> int:
+    return signal << 10
+
+
+@inlined
 def times_rise(signal: int, rise: int, k: int) -> int:
     """A signal times a filter's rise in one step over its frequency `k`, which counts up to 1."""
     return signal * min((rise << 13) // k, 4096) + 2048 >> 12

@@ -95,3 +95,18 @@ def add_scaled(w: ptr32, x: ptr32, n: int, rate: int, error: int, limit: int):
         elif weight < 0 - limit:
             weight = 0 - limit
         w[i] = weight
+
+
+@micropython.viper
+def shrink(w: ptr32, n: int, rate: int):
+    """w[i] -= rate * w[i] for i below n. `rate` comes from `exact.packed`, and counts up to 1."""
+    pad = 32 if int(1) << 31 > 0 else 0
+    shift = (rate & 63) - 10
+    if shift > 30:
+        return
+    for i in range(n):
+        weight = w[i] << pad >> pad
+        if shift > 3:
+            w[i] = weight - ((((weight + 512) >> 10) * (rate >> 6) + (1 << (shift - 1))) >> shift)
+        else:
+            w[i] = 0

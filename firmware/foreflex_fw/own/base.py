@@ -12,9 +12,24 @@ if TYPE_CHECKING:
 
 def Param(default: float, low: float, high: float, help: str = "", unit: str = "") -> Any:
     """A setting. A rule's `rate = Param(...)` is `rule.rate` outside, and `self.rate` inside."""
+    return _setting(TableParam, default, low, high, help, unit)
+
+
+class RateParam(TableParam):
+    """Declared by `Rate`."""
+
+
+def Rate(default: float, low: float, high: float, help: str = "") -> Any:
+    """A `Param` from 0 to 100 that an `IntegerCorrelation` gives to `add` or `decay`."""
+    if low < 0 or high > 100:
+        raise ValueError("a Rate lies from 0 to 100")
+    return _setting(RateParam, default, low, high, help, "")
+
+
+def _setting(kind: Any, default: float, low: float, high: float, help: str, unit: str) -> Any:
     if not -1e6 <= low <= default <= high <= 1e6:
         raise ValueError("a Param needs low <= default <= high, all within a million of zero")
-    param = TableParam("", float(default), (low, high), str(unit), str(help))
+    param = kind("", float(default), (low, high), str(unit), str(help))
     if default and not param.default:
         raise ValueError("a Param's finest step is 1e-6; scale it up")
     return param

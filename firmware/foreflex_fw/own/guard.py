@@ -22,30 +22,39 @@ class Guard:
         """`lines` gives the user's line for each line of the code as it is run."""
         self.file = file
         self.lines = lines
-        self.turns = self.most_turns = self.most_ms = self.left_at = 0
+        self.turns = self.most_turns = self.most_ms = self.left_at = self.overran_at = 0
         self.began_ms: Any = 0
-        self.overrun: Refusal | None = None
+        self.overrun = ""  # the unit of the limit that was passed
 
     def names(self) -> "dict[str, Any]":
         """The globals that the code starts with."""
         return {"__name__": "rule", "_guard": self, "print": _print}
 
     def call(self, most_turns: int, most_ms: int, function: Any, *arguments: Any) -> Any:
-        self.turns = self.left_at = 0
-        self.most_turns = most_turns
-        self.most_ms = most_ms
-        self.overrun = None
-        if ON_CHIP:
-            self.began_ms = time.ticks_ms()
+        self.begin(most_turns, most_ms)
         try:
             result = function(*arguments)
-            self._check(0, 0)  # the rule may have caught an overrun, or been slow in no loop
+            self.check(0, 0)  # the code may have caught an overrun, or been slow in no loop
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            cause = "%s: %s" % (type(error).__name__, str(error)[:200])
-            raise self.overrun or self.fault(cause, self._line_of(error))
+            raise self.failure(error)
         return result
+
+    def begin(self, most_turns: int, most_ms: int) -> None:
+        self.turns = self.left_at = 0
+        self.most_turns = most_turns
+        self.most_ms = most_ms
+        self.overrun = ""
+        if ON_CHIP:
+            self.began_ms = time.ticks_ms()
+
+    def failure(self, error: BaseException) -> Refusal:
+        if self.overrun:
+            limit = self.most_ms if self.overrun == "ms" else self.most_turns
+            cause = "it overran %d %s; end the loop, or do less" % (limit, self.overrun)
+            return self.fault(cause, self.overran_at)
+        return self.fault("%s: %s" % (type(error).__name__, str(error)[:200]), self.line_of(error))
 
     def set_up(self, function: Any, *arguments: Any) -> Any:
         return self.call(SETUP_TURNS, SETUP_MS, function, *arguments)
@@ -56,19 +65,19 @@ class Guard:
     def loop(self, line: int) -> None:
         """One turn of a `while` loop."""
         self.turns += 1
-        self._check(self.turns, line)
+        self.check(self.turns, line)
 
     def turn(self, line: int) -> bool:
         """One call, or turn of a `for`. These get some grace, so a `while` around them is named."""
         self.turns += 1
         if self.overrun or not self.turns & 15:
-            self._check(self.turns - (self.most_turns >> 2), line)
+            self.check(self.turns - (self.most_turns >> 2), line)
         return True
 
     def span(self, numbers: Any, line: int) -> Any:
         """A range that is handed to something else, which may run through it unwatched."""
         self.turns += len(numbers) >> 3
-        self._check(self.turns, line)
+        self.check(self.turns, line)
         return numbers
 
     def leave(self, value: Any, line: int) -> Any:
@@ -76,19 +85,19 @@ class Guard:
         self.left_at = line
         return value
 
-    def _check(self, turns: int, line: int) -> None:
-        if self.overrun:
-            raise self.overrun
-        if turns > self.most_turns:
-            cause = "%d loop turns and calls; end the loop, or do less" % self.most_turns
-        elif ON_CHIP and time.ticks_diff(time.ticks_ms(), self.began_ms) > self.most_ms:
-            cause = "%d ms; end the loop, or do less" % self.most_ms
-        else:
-            return
-        self.overrun = self.fault("it overran " + cause, line)
-        raise self.overrun
+    def check(self, turns: int, line: int) -> None:
+        """It allocates nothing, as the heap may be locked."""
+        if not self.overrun:
+            if turns > self.most_turns:
+                self.overrun = "loop turns and calls"
+            elif ON_CHIP and time.ticks_diff(time.ticks_ms(), self.began_ms) > self.most_ms:
+                self.overrun = "ms"
+            else:
+                return
+            self.overran_at = line
+        raise RuntimeError
 
-    def _line_of(self, error: Any) -> int:
+    def line_of(self, error: Any) -> int:
         """The user's innermost line in a traceback, or 0."""
         line = 0
         if ON_MICROPYTHON:

@@ -9,9 +9,11 @@ from foreflex_fw.portable import Any
 
 
 class Instance:
+    allocates = True
+
     def __init__(self, file: UserFile, context: Context, facts: "dict[str, Any]") -> None:
         """`facts` become attributes of the object, before its `setup` is called."""
-        context.allocates = True
+        context.allocates |= self.allocates
         self.file = file
         self.guard = file.guard
         self.user = user = self.guard.set_up(file.kind)
@@ -25,7 +27,11 @@ class Instance:
     def configure(self, settings: Settings) -> None:
         self.most_turns = settings.scaled(TURNS)
         for attribute, param in self.file.params:
-            setattr(self.user, attribute, settings[param] / MILLION)
+            setattr(self.user, attribute, self.inside(param, settings[param]))
+
+    def inside(self, param: Any, millionths: int) -> Any:
+        """A setting as the user's code sees it."""
+        return millionths / MILLION
 
     def call(self, method: Any, *arguments: Any) -> Any:
         return self.guard.call(self.most_turns, STEP_MS, method, *arguments)

@@ -17,7 +17,7 @@ TURNS = Param(
 class UserFile:
     """Runs the file's top level, and finds its class, parameters and signals."""
 
-    def __init__(self, record: "dict[str, Any]", noun: str, bases: "tuple[Any, Any]") -> None:
+    def __init__(self, record: "dict[str, Any]", noun: str, bases: "tuple[Any, ...]") -> None:
         """The class is named after `noun`, and is one of `bases`."""
         if record["format"] != FORMAT:
             raise Refusal("the %s file is from another version of foreflex; flash it again" % noun)
@@ -31,7 +31,7 @@ class UserFile:
         if not (isinstance(self.kind, type) and issubclass(self.kind, bases)):
             choices = " or ".join(["`class %s(%s)`" % (title, base.__name__) for base in bases])
             raise guard.fault("it needs " + choices, 0)
-        self.base = bases[0] if issubclass(self.kind, bases[0]) else bases[1]
+        self.base = next(base for base in bases if issubclass(self.kind, base))
         self.params = self._declared(Param, noun + ".")
         self.signals = self._declared(Signal, noun + "_")
 

@@ -1,4 +1,4 @@
-"""The two kinds of rule that a user can write. Subclass one, as a class named `Rule`."""
+"""The two kinds of rule that a user can write in floats. Subclass one, as a class named `Rule`."""
 
 from foreflex_fw.core.context import Context
 from foreflex_fw.own.base import UserCode, Weights
@@ -9,10 +9,11 @@ class UserRule(UserCode):
     taken = "setup random w weights step finish abandon features actions observation"
     _context: Context
     _name: str
-    _blocks: "list[Weights]"
+    _blocks: "list[Any]"
+    _kind_of_weights: Any = Weights
 
     @property
-    def w(self) -> Weights:
+    def w(self) -> Any:
         """The weights: zero, or as `setup` wrote them. Writes are held to a bound.
 
         While learning is off, those outside `setup` are ignored.
@@ -23,14 +24,14 @@ class UserRule(UserCode):
     def w(self, _: Any) -> None:
         raise TypeError("self.w cannot be replaced; set its items, as in self.w[j] = 0.5")
 
-    def weights(self, name: str, count: int) -> Weights:
+    def weights(self, name: str, count: int) -> Any:
         """In `setup`: one more block of weights like `w`."""
         if not 0 < count <= 2048:
             raise ValueError("a block holds 1 to 2048 weights")
         name = "%s.%s" % (self._name, name)
         if name in dict(self._context.weights.blocks):
             raise ValueError("that block exists; make each once, in setup")
-        self._blocks.append(Weights(self._context.weights.claim(name, count), count))
+        self._blocks.append(self._kind_of_weights(self._context.weights.claim(name, count), count))
         return self._blocks[-1]
 
 

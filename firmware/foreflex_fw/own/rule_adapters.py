@@ -15,9 +15,7 @@ WILDEST = 1000  # an output beyond this has not saturated, it has diverged
 
 
 class RuleInstance(Instance):
-    def __init__(
-        self, file: UserFile, context: Context, name: str, w: Weights, **facts: Any
-    ) -> None:
+    def __init__(self, file: UserFile, context: Context, name: str, w: Any, **facts: Any) -> None:
         self.blocks = [w]
         super().__init__(
             file, context, facts | {"_context": context, "_name": name, "_blocks": self.blocks}
