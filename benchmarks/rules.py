@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs
 from foreflex.records.result import Result
 from foreflex.study import stats
 from foreflex_fw.learning.correlation import LIMIT
-
-EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
 
 
 def iso3(plan: Plan) -> Iterator[Row]:
@@ -76,20 +73,7 @@ def attraction(plan: Plan) -> Iterator[Row]:
     yield Row("dock, `ico`, 30 min: seeds with a weight at its bound", f"{bound} of {len(sums)}")
 
 
-def floats(plan: Plan) -> Iterator[Row]:
-    """What a user's rule costs, side by side on real MicroPython."""
-    times_s = []
-    with foreflex.simulate(seed=plan.seeds[0], runtime="micropython", rule=EXAMPLE) as robot:
-        for rule in ("ico", EXAMPLE) * 3:
-            running = robot.start(robot.prepare("avoid", rule), 0.5)
-            times_s.append(running.advance(31)["loop_s"])
-            running.wait()
-    built_in, own = np.median(times_s[::2]), np.median(times_s[1::2])
-    yield Row("avoid, `leaky_ico.py`: time of a tick, over `ico`'s", f"{own / built_in:.1f}")
-
-
 SECTIONS: dict[str, Section] = {
-    "floats": floats,
     "iso3": iso3,
     "avoid": avoid,
     **{rule: docking(rule, 3, 0.95) for rule in ("sarsa", "q", "ico-ac")},
