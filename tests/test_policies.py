@@ -56,8 +56,10 @@ def test_the_robot_acts_on_the_file_with_its_values_and_goes_on_learning(env, tm
         setup = robot.prepare("dock", weights=file, settings=SEARCHING, freeze=True)
         ticks = robot.start(setup, 0.2).advance(13)
         assert ticks["value"].max() == pytest.approx(0.5 * 4.5, abs=0.01)
-        robot.start(robot.prepare("dock", weights=file, settings=SEARCHING), 0.2).wait()
+        setup = robot.prepare("dock", weights=file, settings=SEARCHING)
+        robot.start(setup, 0.2, log=tmp_path / "on.mcap").wait()
         learned = robot.weights()
+    assert foreflex.replay(tmp_path / "on.mcap").identical
     assert learned.layout == given.layout and learned.rule == "dqn"
     assert learned.blocks["blank-seek.dqn.2x2x3"] != given.blocks["blank-seek.dqn.2x2x3"]
 

@@ -40,8 +40,9 @@ class Homing(Task):
         self.roaming = Roaming(context, senses, wheels, avoider)
         self.seeker: Seeker = make_loop()
         self.map: Places = getattr(self.seeker, "guide", Places)(context, senses)
+        self.chores = Chores(*self.map.chores() + (avoider.show,))
         # Bound once, for speed.
-        self.do_chore = Chores(*self.map.chores() + (avoider.show,)).step
+        self.do_chore = self.chores.step
         self.seek, self.steer, self.drive_on = self.seeker.step, self.map.steer, self.roaming.step
         self.unheard_ticks = 0
         self.map_steers = False

@@ -1,16 +1,28 @@
-"""Hunger, from a virtual battery that the dock refills, or from the real voltage."""
+"""Hunger, from a virtual battery that the dock refills, or from the real voltage.
 
+The robot keeps a reserve for the way home: `battery.margin` times what it predicts that to take,
+and `battery.spare_s`. The margin is wide because a few searches take many times the mean.
+"""
+
+from foreflex_fw.behaviours.way_home import BLOCK, FIRST_GUESS, SECOND, WayHome
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.task import SEARCHING
 from foreflex_fw.exact import MILLION, divide
+from foreflex_fw.portable import TYPE_CHECKING, Ints
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 SOURCE = Param(
     "battery.source", "virtual", ("virtual", "voltage"), "", "Where hunger comes from", live=False
 )
-LIFE = Param("battery.life_s", 180, (10, 7200), "s", "Driving time on a full virtual battery")
+LIFE = Param("battery.life_s", 180, (10, 7200), "s", "Driving time on a full battery")
 REFILL = Param("battery.charge_s", 20, (1, 7200), "s", "Time to charge an empty virtual battery")
-HUNGRY = Param("battery.hungry", 0.45, (0.05, 0.95), "", "Go home below this share of charge")
+HUNGRY = Param("battery.hungry", 0, (0, 0.95), "", "Go home below this share; 0 learns when to")
+MARGIN = Param("battery.margin", 5, (0, 20), "", "Reserve, as a multiple of the predicted way home")
+SPARE = Param("battery.spare_s", 10, (0, 600), "s", "Driving time that is added to that reserve")
 EMPTY = Param("battery.empty_v", 4.4, (1, 30), "V", "With source voltage: no charge left")
 FULL_AT = Param("battery.full_v", 5.6, (1, 30), "V", "With source voltage: fully charged")
 
@@ -19,26 +31,46 @@ STATE = (
     Signal("charge", FULL, "", "Share of the battery left"),
     Signal("flat_batteries", 1, "", "Times that the virtual battery has run out"),
 )
+FORECAST = (
+    Signal("way_home_s", SECOND, "s", "How long the way home is predicted to take"),
+    Signal("reserve", FULL, "", "The share of the battery below which it goes home"),
+)
+LARGEST_RESERVE = FULL // 100 * 95  # so that it always leaves the dock
 
 
 class Hunger:
-    def __init__(self, context: Context, senses: Senses) -> None:
+    def __init__(self, context: Context, senses: Senses, mode: Ints) -> None:
         self.battery_mv = senses.battery_mv
         self.state = context.signals.claim(*STATE)
         self.state[0] = FULL
+        self.mode = mode
+        self.driven_ticks = 0
+        self.expected = FIRST_GUESS
+        self.way_home = None
+        if not context.settings[HUNGRY] or BLOCK in context.weights.offered:
+            self.way_home = WayHome(context, senses.beacon)
+            self.forecast = context.signals.claim(*FORECAST)
         context.on_settings(self.configure)
+
+    def chores(self) -> "tuple[Callable[[], None], ...]":
+        return (self._predict,) if self.way_home else ()
 
     def configure(self, settings: Settings) -> None:
         self.virtual = settings[SOURCE] == "virtual"
         self.drain_a_tick = divide(FULL * MILLION * MILLION, settings[LIFE] * settings[RATE])
         self.gain_a_tick = divide(FULL * MILLION * MILLION, settings[REFILL] * settings[RATE])
-        self.hungry_below = settings.scaled(HUNGRY, FULL)
+        self.fixed_reserve = settings.scaled(HUNGRY, FULL)
+        self.margin_tenths = settings.scaled(MARGIN, 10)
+        self.spare = settings.scaled(SPARE, SECOND)
+        self.rate_hz = settings.scaled(RATE)
         self.empty_mv = settings.scaled(EMPTY, 1000)
         self.span_mv = max(settings.scaled(FULL_AT, 1000) - self.empty_mv, 1)
-        self.smoothing_ticks = 5 * settings.scaled(RATE)
+        self.smoothing_ticks = 5 * self.rate_hz
+        self._set_reserve()
 
     def drain(self) -> bool:
         """One tick of driving. Returns True if the virtual battery is flat."""
+        self.driven_ticks += 1
         if not self.virtual:
             self._measure()
             return False
@@ -50,6 +82,8 @@ class Hunger:
         """Count a flat battery and refill it, so that nobody has to pick the robot up."""
         self.state[0] = FULL
         self.state[1] += 1
+        if self.way_home:
+            self.way_home.abandon()
 
     def charge(self) -> bool:
         """One tick on the dock. Returns True once full."""
@@ -58,6 +92,20 @@ class Hunger:
             return self.state[0] > FULL - FULL // 100
         self.state[0] = min(self.state[0] + self.gain_a_tick, FULL)
         return self.state[0] == FULL
+
+    def _predict(self) -> None:
+        way_home = self.way_home
+        if way_home and way_home.follow(self.driven_ticks, self.mode[0] == SEARCHING):
+            self.expected = max(way_home.expected, 0)
+            self._set_reserve()
+
+    def _set_reserve(self) -> None:
+        ticks = (self.expected * self.margin_tenths // 10 + self.spare) * self.rate_hz // SECOND
+        learned = min(ticks, LARGEST_RESERVE // self.drain_a_tick) * self.drain_a_tick
+        self.hungry_below = self.fixed_reserve or learned
+        if self.way_home:
+            self.forecast[0] = self.expected
+            self.forecast[1] = self.hungry_below
 
     def _measure(self) -> None:
         # The voltage sags with every turn of the wheels, so it is smoothed.

@@ -21,6 +21,8 @@ TRACES = Param(
 class Table:
     """`outputs` weights for each feature. A state `x` lists the `n` features that are active."""
 
+    discounts = True
+
     def __init__(self, context: Context, name: str, features: int, n: int, outputs: int) -> None:
         self.n = n
         self.outputs = outputs
@@ -38,7 +40,7 @@ class Table:
         weight_decay: "Param | None" = None,
     ) -> None:
         plastic = not settings[FROZEN]
-        self.gamma = settings.scaled(GAMMA, ONE)
+        self.gamma = settings.scaled(GAMMA, ONE) if self.discounts else ONE
         alpha = plastic and packed(settings[step_size], MILLION * self.n)
         gamma_lambda = settings.scaled(trace_decay, self.gamma)
         accumulate = settings[TRACES] == "accumulating"

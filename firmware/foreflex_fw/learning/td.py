@@ -5,6 +5,7 @@ w += alpha delta e;  e = gamma lambda e + x(s')
 """
 
 from foreflex_fw.core.context import Context
+from foreflex_fw.core.declarations import Settings
 from foreflex_fw.kernels.fixed_point import times_rounded
 from foreflex_fw.learning.table import Table
 from foreflex_fw.portable import Ints
@@ -15,7 +16,10 @@ class Td(Table):
         super().__init__(context, name, features, n, 1)
         self.value = 0
         self.begun = False
-        context.on_settings(self.set_rates)
+        context.on_settings(self.configure)
+
+    def configure(self, settings: Settings) -> None:
+        self.set_rates(settings)
 
     def step(self, x: Ints, reward: int) -> int:
         """Move on to a state, and return delta."""

@@ -40,7 +40,8 @@ FLAT = Param("reward.flat", -1, (-2, 0), "", "Reward for running the battery fla
 class Forage(Homing):
     def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
         super().__init__(context, senses, wheels, make_loop)
-        self.hunger = Hunger(context, senses)
+        self.hunger = Hunger(context, senses, self.mode)
+        self.chores.jobs += self.hunger.chores()
         self.flat_batteries = self.hunger.state[1:]
         self.drain, self.go_home = self.hunger.drain, self.search  # bound once, for speed
         context.on_settings(self.set_flat_reward)

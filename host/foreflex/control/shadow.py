@@ -103,11 +103,14 @@ class Shadow:
         robot = self.robot
         values = {name: v for name, v in logged.settings.items() if name in robot.parameters}
         values.setdefault("learn.wiring", "mirrored")  # the only one before logs named theirs
+        reshaped = {p.name for p in robot.parameters.values() if not p.live} & set(self.overruled)
+        alike = not (rule or task or reshaped)
         setup = robot.prepare(
             task or logged.task,
             rule or logged.rule,
             seed=logged.seed,
             settings={**values, **self.overruled},
+            weights=logged.weights if alike else None,  # a network takes its shape from them
         )
         if setup.rate_hz != logged.rate_hz:
             raise ForeflexError(

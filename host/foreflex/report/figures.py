@@ -140,9 +140,9 @@ def battery(logs: Logs) -> Figure:
             label=label if len(logs) > 1 else None,
         )
     first = _having(logs, "charge")[0][2]
-    axes.axhline(
-        100 * float(first.setup.settings["battery.hungry"]), color=GREY, ls=":", label="hungry"
-    )
+    fixed = np.full(len(first.time_s), first.setup.settings["battery.hungry"])
+    reserve = first.columns.get("reserve", fixed)
+    plot_series(axes, first.time_s / 60, 100 * reserve, color=GREY, ls=":", label="hungry")
     if len(logs) == 1:
         edges_min = first.time_s[np.diff(first["mode"] == CHARGING, prepend=False)] / 60
         ends_min = np.append(edges_min[1::2], first.result.robot_s / 60)
