@@ -19,6 +19,7 @@ from foreflex_sim.body import Body
 from foreflex_sim.pins.plant import Bench, Floor, Plant
 from foreflex_sim.profile import load_profile
 from tests.support.emulator import STACK_BYTES, EmulatedPico, attend, firmware_files, longest_gap_s
+from tests.support.readings import PLACE
 
 PICO = load_profile("pico")
 ALL_AT_ONCE = "one `set` of every setting"
@@ -60,10 +61,10 @@ class Eventful(Bench):
         self.steps += 1
         phase, readings = self.steps * self.step_us / 1e6 % 1, self.readings
         near_mm = 300 - round(350 * phase) if phase < 0.8 else board.RANGE_NOTHING
-        readings[board.RANGE_LEFT] = readings[board.RANGE_CENTRE] = near_mm
-        readings[board.BUMPER_LEFT] = int(0.7 < phase < 0.8)
-        readings[board.BEACON_LEFT] = round(8 * phase)
-        readings[board.BEACON_RIGHT] = round(3 * phase)
+        readings[PLACE["range_left_m"]] = readings[PLACE["range_centre_m"]] = near_mm
+        readings[PLACE["bumper_left"]] = int(0.7 < phase < 0.8)
+        readings[PLACE["beacon_left"]] = round(8 * phase)
+        readings[PLACE["beacon_right"]] = round(3 * phase)
 
 
 @contextmanager
@@ -207,9 +208,9 @@ def cuts_while_saving(pico: EmulatedPico, every: int) -> Counter[str]:
     """
 
     def press() -> None:
-        pico.forced[board.BUTTON] = 1
+        pico.forced["button"] = 1
         pico.advance(0.1)
-        del pico.forced[board.BUTTON]
+        del pico.forced["button"]
 
     def button_run(cut: int) -> tuple[bytes, bytes]:
         """The weights before it, and as it ends."""

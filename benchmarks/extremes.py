@@ -18,6 +18,7 @@ from foreflex_fw.core.gate import FAULT
 from foreflex_fw.kernels import WEIGHT_MAX
 from foreflex_fw.link import frames
 from tests.support.armv6m import shadowed
+from tests.support.readings import ABOUT, PLACE
 
 PARAMS = parameters()
 RUNS = [
@@ -47,7 +48,7 @@ def hostile_readings(rng: random.Random) -> Iterator[list[int]]:
     choices: list[tuple[int, ...]] = []
     choices += [(0, 1, -1, 40, 32767, -32768)] * 2 + [ranges_mm] * 3 + [(0, 0, 0, 1)] * 2
     choices += [(0, 0, 1, board.BEACON_MAX)] * 2 + [(0, 0, 0, 0, 0, 1), (0, 1, 4800, 32767), (0,)]
-    held = [0] * board.READINGS
+    held = [0] * len(PLACE)
     counts = [0, 0]
     while True:
         for place, values in enumerate(choices):
@@ -61,7 +62,7 @@ def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -
     """Run from weights at their limits. It raises on any wrap. Returns the kernels' call counts."""
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder, shadowed() as calls:
-        lockstep = Lockstep({}, folder, {})
+        lockstep = Lockstep({}, folder, ABOUT)
         robot = lockstep.robot
         robot.prepare(task, rule, seed, HURRIED | values, None)
         for _, block in robot.brain.context.weights.blocks:
@@ -123,7 +124,7 @@ def _users_of(name: str) -> list[tuple[str, str]]:
 @cache
 def _read_by(task: str, rule: str) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
-        robot = Lockstep({}, folder, {}).robot
+        robot = Lockstep({}, folder, ABOUT).robot
         robot.prepare(task, rule, 0, {}, None)
     return set(robot.brain.context.settings.readers)
 

@@ -118,11 +118,11 @@ def other_body(seed: int) -> Profile:
     def off(part: Any, *names: str) -> Any:
         return replace(part, **{n: getattr(part, n) * rng.choice((0.7, 1.3)) for n in names})
 
+    more = {"vl53l4cd": ("invalid_share",)}
     return replace(
         pico,
         motor=off(pico.motor, "free_speed_rpm", "lag_s", "dead_band_v"),
-        ranges=off(pico.ranges, "noise_m", "delay_s", "invalid_share"),
-        beacon=off(pico.beacon, "noise_counts", "delay_s"),
+        part=tuple(off(part, *part.varies, *more.get(part.kind, ())) for part in pico.part),
         settings=dict(pico.firmware_defaults()),
     )
 

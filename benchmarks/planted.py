@@ -11,32 +11,19 @@ from msgspec.structs import replace
 from benchmarks.table import Plan, Row, main
 from foreflex.control.robot import Robot
 from foreflex.device.owner import Owner
-from foreflex.device.selftest import BEARINGS, Checked, selftest
-from foreflex_fw.core import board
-from foreflex_sim.pins.parts import FAULTS
+from foreflex.device.selftest import Checked, selftest
+from foreflex_sim.modelling import Step
+from foreflex_sim.pins.parts import wiring_faults
 from foreflex_sim.pins.plant import Bench
 from foreflex_sim.pins.rig import Rig, SteppedStream
-from foreflex_sim.profile import Motor, Profile, load_profile
+from foreflex_sim.profile import Profile, load_profile
+from foreflex_sim.vehicle import Motor
 
-# Faults that are a reading held at one value, and not a matter of wiring.
-HELD = {
-    "low battery": {board.BATTERY: 3700},
-    "button stuck": {board.BUTTON: 1},
-    "left bumper stuck": {board.BUMPER_LEFT: 1},
-    "right range blocked": {board.RANGE_RIGHT: 4},
-    "centre range blind": {board.RANGE_CENTRE: board.RANGE_NOTHING},
-    "dock sensor stuck": {board.DOCK: 1},
-    "beacon unheard": {board.BEACON_LEFT: 0, board.BEACON_RIGHT: 0},
-}
-HANDS = {
-    "button": {board.BUTTON: 1},
-    "left bumper": {board.BUMPER_LEFT: 1},
-    "right bumper": {board.BUMPER_RIGHT: 1},
-    **{f"{side} range": {board.RANGE_LEFT + at: 50} for at, side in enumerate(BEARINGS)},
-    "left beacon": {board.BEACON_LEFT: 6, board.BEACON_RIGHT: 2},
-    "right beacon": {board.BEACON_LEFT: 2, board.BEACON_RIGHT: 6},
-    "on pad": {board.DOCK: 1},
-}
+
+def held_faults(profile: Profile) -> dict[str, dict[str, int]]:
+    """Those that are a reading held at one value, and not a matter of wiring."""
+    parts = profile.as_built().part
+    return {fault: held for part in parts for fault, held in part.held_faults().items()}
 
 
 class Builder(Owner):
@@ -48,14 +35,14 @@ class Builder(Owner):
         self.held = dict(rig.forced)
         self.angles_rad = list(self.bench.angles_rad)
 
-    def does(self, step: str) -> bool:
+    def does(self, step: Step) -> bool:
         self.rig.forced.clear()
-        self.rig.forced |= HANDS.get(step, {}) | self.held
+        self.rig.forced |= dict(step.readings) | self.held
         self.rig.advance(0.1)
         return True
 
     def allows(self, move: str) -> bool:
-        return self.does("clear") and (self.spins or move != "spin")
+        return self.does(Step("clear", "")) and (self.spins or move != "spin")
 
     def saw(self) -> str:
         before, self.angles_rad = self.angles_rad, list(self.bench.angles_rad)
@@ -74,11 +61,11 @@ def built(
     with tempfile.TemporaryDirectory() as folder, Rig(profile, Path(folder), plant=plant) as rig:
         rig.install_firmware()
         for fault in faults:
-            if fault in HELD:
-                rig.forced |= HELD[fault]
+            if held := held_faults(profile).get(fault):
+                rig.forced |= held
             else:
                 rig.break_(fault)
-        while not rig.mcu.machines:
+        while not (rig.mcu.machines or rig.now_s > 1):
             rig.advance(0.01)
         rig.advance(0.3)
         with Robot(SteppedStream(rig, rig.port), "rig") as robot:
@@ -116,9 +103,10 @@ def errors(checked: Checked, profile: Profile, motors: list[Motor]) -> dict[str,
 
 def faults(plan: Plan) -> Iterator[Row]:
     for name in "pico", "xrp":
-        planted, wrong = [*FAULTS, *HELD], []
+        profile = load_profile(name)
+        planted, wrong = [*wiring_faults(profile), *held_faults(profile)], []
         for fault in planted:
-            with built(load_profile(name), [fault]) as (rig, robot):
+            with built(profile, [fault]) as (rig, robot):
                 named = selftest(robot, Builder(rig, spins=False)).faults
             if named != [fault]:
                 wrong.append(f"; {fault} as {named}")

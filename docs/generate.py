@@ -15,6 +15,7 @@ from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_fw.commands import Commands
 from foreflex_fw.core.declarations import Signal
 from foreflex_fw.core.wiring import WIRING
+from foreflex_sim.image import about
 from foreflex_sim.profile import load_profile, profile_defaults
 
 FOLDER = Path(__file__).with_name("reference")
@@ -63,13 +64,17 @@ def parameters() -> Iterable[str]:
 def signals() -> Iterable[str]:
     yield "# Signals"
     yield "A run reports its signals in every tick. They are the columns of its log."
+    yield "The raw readings among them come from its parts; these are those of `pico` and `xrp`."
     found: dict[str, tuple[Signal, list[str]]] = {}
+    pico = load_profile("pico")
     with tempfile.TemporaryDirectory() as folder:
-        robot = Lockstep({}, folder, {}).robot
+        robot = Lockstep({}, folder, about(pico)).robot
         for task, entry in built_in_tasks().items():
             for wiring, rule in product(WIRING.span, entry.rules):
                 robot.prepare(task, rule, 0, {WIRING.name: wiring}, None)
-                for signal in robot.brain.context.signals.declared:
+                readings = (Signal(*reading.row()[:4]) for reading in pico.readings())
+                for declared in robot.brain.context.signals.declared:
+                    signal = declared or next(readings)
                     found.setdefault(signal.name, (signal, []))[1].append(task)
     yield table(
         "Name | Unit | In | Meaning",

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from foreflex.link.frames import encode
-from foreflex_fw.core import board, gate
+from foreflex_fw.core import gate
 from foreflex_fw.link import frames
 from foreflex_sim.image import robot_image
 from tests.support.rigs import (
@@ -48,7 +48,7 @@ def rig(request, tmp_path):
 
 
 def plant_bug(rig, statement, where):
-    bug = BUGGED_MAIN % (rig.profile.pins.bumpers[0], statement, where)
+    bug = BUGGED_MAIN % (rig.profile.signals()["bumpers left"], statement, where)
     rig.install({"main.py": bug.encode() + (rig.flash / "main.py").read_bytes()})
 
 
@@ -88,7 +88,7 @@ def test_stop_command(rig):
 
 def test_button(rig):
     robot = drive(rig)
-    rig.forced[board.BUTTON] = 1
+    rig.forced["button"] = 1
     assert stop_time_s(rig) <= 2 * TICK_S
     rig.forced.clear()
     rig.advance(0.3)
@@ -115,7 +115,7 @@ def test_ctrl_c_and_the_watchdog_then_leaves_the_repl_and_uploads_alone(rig):
 def test_exception_or_soft_reset(rig, statement, where, resets):
     plant_bug(rig, statement, where)
     robot = drive(rig)
-    rig.forced[board.BUMPER_LEFT] = 1
+    rig.forced["bumper_left"] = 1
     start_s = rig.now_s
     wait_for(rig, lambda: rig.parts.motor_pins_low)
     rig.forced.clear()
@@ -128,10 +128,10 @@ def test_exception_or_soft_reset(rig, statement, where, resets):
 
 def test_boot_py_stops_motors_that_someone_left_running_at_the_repl(rig):
     repl = Repl(rig, connected(rig).connection.stream.serial)
-    pins = rig.profile.pins
+    keys = rig.profile.part[0].table()
     repl.run(
-        "from foreflex_fw.boards.realtime import Motors\n"
-        f"m = Motors({pins.motor_left}, {pins.motor_right}, {pins.motor_enable})\n"
+        "from foreflex_fw.boards.realtime import HBridge\n"
+        f"m = HBridge({keys}, [], None)\n"
         "m.wake(); m.drive(9000, 9000)"
     )
     repl.port.write(b"\x04")
@@ -148,7 +148,7 @@ def test_stale_sensor(rig):
 
 def test_low_voltage(rig):
     robot = drive(rig)
-    rig.forced[board.BATTERY] = 3900
+    rig.forced["battery_v"] = 3900
     assert stop_time_s(rig) <= gate.LOW_VOLTAGE_MS / 1000 + 2 * TICK_S
     assert robot.status()["state"] == "low battery" and not rig.resets
 
@@ -206,7 +206,7 @@ def test_hung_loop(tmp_path, profile, statement):
     with flashed(profile, tmp_path) as rig:
         plant_bug(rig, statement, IN_TICK)
         drive(rig)
-        rig.forced[board.BUMPER_LEFT] = 1
+        rig.forced["bumper_left"] = 1
         rig.advance(0.1)
         rig.forced.clear()
         assert 0.1 + stop_time_s(rig) <= 1
@@ -217,7 +217,7 @@ def test_hung_loop(tmp_path, profile, statement):
 def test_a_slow_save_comes_after_the_stop_and_the_watchdog_lets_it_finish(rig):
     robot = drive(rig, save=True)
     rig.mcu.flash_write_s = 2
-    rig.forced[board.BUTTON] = 1
+    rig.forced["button"] = 1
     assert stop_time_s(rig) <= 2 * TICK_S
     wait_for(rig, lambda: list(rig.flash.glob("foreflex.weights.*")), 10, 0.1)
     rig.mcu.flash_write_s = 0
@@ -225,7 +225,7 @@ def test_a_slow_save_comes_after_the_stop_and_the_watchdog_lets_it_finish(rig):
 
 
 def test_no_wheel_turns_on_power_up_connecting_junk_or_flashing(rig):
-    rig.forced[board.BUTTON] = 1  # held, or shorted, from power-up
+    rig.forced["button"] = 1  # held, or shorted, from power-up
     rig.advance(1)
     rig.forced.clear()
     robot = connected(rig)
@@ -258,7 +258,7 @@ def test_no_wheel_turns_on_power_up_connecting_junk_or_flashing(rig):
 
 def test_the_button_starts_and_stops_a_run_and_the_light_tells_the_state(rig):
     def flashes_and_share_lit():
-        lit = [rig.advance(0.032) or rig.parts.led_is_lit for _ in range(64)]
+        lit = [rig.advance(0.032) or rig.led_is_lit for _ in range(64)]
         return sum(lit[at] > lit[at - 1] for at in range(64)), round(sum(lit) / 4)
 
     rig.plug(False)
@@ -270,7 +270,7 @@ def test_the_button_starts_and_stops_a_run_and_the_light_tells_the_state(rig):
     press(rig)
     rig.advance(0.3)
     assert rig.parts.motor_pins_low and list(rig.flash.glob("foreflex.weights.*"))
-    rig.forced[board.BATTERY] = 3000
+    rig.forced["battery_v"] = 3000
     press(rig)
     rig.advance(0.6)
     assert flashes_and_share_lit() == (2, 2)

@@ -1,6 +1,7 @@
 """The tick with real drivers: no garbage, only small integers, on time, and over either link."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,6 @@ from msgspec.structs import replace
 
 from foreflex_base.errors import ForeflexError
 from foreflex_build.user_files import user_files
-from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
 from foreflex_sim.image import robot_image
@@ -66,14 +66,16 @@ builtins.fits = fits
 from foreflex_fw.boards import realtime
 realtime.heap_lock = realtime.heap_unlock = int  # the checks themselves allocate
 """
-ENCODER = "lib/foreflex_fw/drivers/encoder.py"
+ENCODER = "lib/foreflex_fw/parts/encoders.py"
 
 
 class CheckEveryInteger(ast.NodeTransformer):
     """Passes all that is computed, returned or loaded from a vector through `fits`."""
 
     def visit_FunctionDef(self, node):
-        if not node.decorator_list or "viper" not in ast.unparse(node.decorator_list[0]):
+        if not node.decorator_list or not re.search(
+            "viper|asm_pio", ast.unparse(node.decorator_list[0])
+        ):
             node.body = self.generic_visit(ast.Module(node.body, [])).body
         return node
 
@@ -97,7 +99,6 @@ def instrumented(image):
     return {
         name: ast.unparse(CheckEveryInteger().visit(ast.parse(source))).encode()
         for name, source in image.items()
-        if "pio_programs" not in name
     }
 
 
@@ -113,8 +114,8 @@ def forage(profile, folder, prelude, changed, seconds):
         batches = []
         for batch in run.stream(0.2):
             batches.append(batch)
-            rig.forced[board.BUMPER_LEFT] = 1 < run.robot_s < 1.3
-            rig.forced[board.DOCK] = 8 < run.robot_s < 10
+            rig.forced["bumper_left"] = 1 < run.robot_s < 1.3
+            rig.forced["on_dock"] = 8 < run.robot_s < 10
     body.close()
     assert run.result.frames_dropped == 0 and not rig.resets
     return {name: [v for batch in batches for v in batch[name]] for name in batches[0]}
@@ -139,7 +140,7 @@ def test_every_integer_fits_31_signed_bits(tmp_path, name):
 def test_the_check_finds_an_encoder_read_as_a_whole_word(tmp_path):
     profile = load_profile("xrp")  # its right encoder counts down from zero
     image = modules()
-    image[ENCODER] = image[ENCODER].replace(b"counts[4]", b"get()")
+    image[ENCODER] = image[ENCODER].replace(b"right_sign * counts[4]", b"get_right()")
     with pytest.raises(Exception, match=r"OverflowError\(42949"):
         forage(profile, tmp_path, CHECK_INTEGERS, instrumented(image), 2)
 
@@ -221,9 +222,10 @@ Robot.tick = tick_and_show
 
 def test_a_robot_without_dock_parts_avoids_but_refuses_to_dock(tmp_path):
     pico = load_profile("pico")
-    bare = replace(pico, pins=replace(pico.pins, beacon=None, floor=None, uart=None))
+    bare = pico.with_keys("beacon-receivers", beacon=None).with_keys("dock-sensor", floor=None)
+    bare = replace(bare, pins=replace(pico.pins, uart=None))
     with flashed(bare, tmp_path) as rig:
         robot = connected(rig)
-        with pytest.raises(ForeflexError, match="dock needs beacon receivers"):
+        with pytest.raises(ForeflexError, match="dock needs the senses beacon and dock"):
             robot.prepare("dock")
         assert robot.start(robot.prepare("avoid"), 1 / 60).wait().distance_m > 0.1

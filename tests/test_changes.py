@@ -12,6 +12,7 @@ from benchmarks.extremes import PARAMS, RUNS, ends
 from foreflex_fw import exact
 from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_fw.core.declarations import Settings
+from tests.support.readings import ABOUT
 
 
 def numbers(thing, seen):
@@ -29,7 +30,7 @@ def numbers(thing, seen):
 
 @pytest.mark.parametrize(("task", "rule"), RUNS)
 def test_no_step_shows_before_the_last_and_no_follower_is_left_behind(tmp_path, task, rule):
-    robot = Lockstep({}, str(tmp_path), {}).robot
+    robot = Lockstep({}, str(tmp_path), ABOUT).robot
     robot.prepare(task, rule, 1, {}, None)
     context, rng = robot.brain.context, random.Random(1)
 

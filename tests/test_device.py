@@ -11,13 +11,11 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from msgspec.structs import replace
 
 import foreflex
 from foreflex.device import devices, repl
 from foreflex.device import flash as flashing
 from foreflex_build.mpy import compiled
-from foreflex_fw.core import board
 from foreflex_sim.image import robot_image
 from foreflex_sim.pins.rig import Rig
 from foreflex_sim.profile import load_profile
@@ -104,11 +102,11 @@ def test_a_blank_board_a_robot_and_a_dock_side_by_side_and_again_after_a_cut(plu
 
 def test_flashing_over_a_run_keeps_what_it_learned_and_the_owners_profile(plug_in, tmp_path):
     rig = plug_in(flashed=True)
-    mine = replace(rig.profile, pins=replace(rig.profile.pins, bumpers=(17, 16)))
+    mine = rig.profile.with_keys("bumpers", bumpers=(17, 16))
     foreflex.flash(None, mine)
     output("name", "ada")
     output("run", "avoid", "--port", "ada", "--detach", "--save", "robot")
-    for place, value in (board.RANGE_LEFT, 60), (board.BUMPER_LEFT, 1):
+    for place, value in ("range_left_m", 60), ("bumper_left", 1):
         rig.forced[place] = value
         began_s = rig.now_s
         until(lambda: rig.now_s > began_s + 0.3)  # noqa: B023

@@ -5,21 +5,21 @@ from msgspec.structs import replace
 
 from foreflex_fw.core import board
 from foreflex_sim.image import dock_image
-from foreflex_sim.pins.parts import FAULTS
+from foreflex_sim.pins.parts import wiring_faults
 from foreflex_sim.pins.rig import Rig
 from foreflex_sim.profile import load_profile
 from foreflex_sim.wiring import DOCK_BEACON_PIN
+from tests.support.readings import PLACE
 from tests.support.rigs import ROBOTS, Repl, flashed, needs_micropython
 
 pytestmark = needs_micropython
 
 SET_UP = """
-import json, time
-from foreflex_fw.boards.rp2_board import Rp2Board
+import time
+from foreflex_fw.boards.realtime import fitted_board
 from foreflex_fw.portable import zeros
-config = json.load(open("/robot.json"))
-board = Rp2Board(config["pins"], config["range_period_ms"])
-readings = zeros(12)
+board = fitted_board()
+readings = zeros(board.layout.count)
 
 def ticks(count, left=0, right=0):
     rows = []
@@ -33,7 +33,11 @@ def ticks(count, left=0, right=0):
     board.halt()
     return rows
 """
-RANGES = slice(board.RANGE_LEFT, board.RANGE_RIGHT + 1)
+RANGES = slice(PLACE["range_left_m"], PLACE["range_right_m"] + 1)
+
+
+def range_sensors(rig):
+    return rig.mcu.i2c_devices[rig.profile.signals()["i2c SDA"]]
 
 
 def started(rig):
@@ -70,7 +74,7 @@ def repl(shared):
 def test_duty_reaches_the_motors_and_the_encoders_count_it(repl, duties):
     rig = repl.rig
     rig.advance(0.8)
-    before, counts = settled(repl), rig.plant.readings[:2]
+    before, counts = settled(repl), list(rig.plant.readings.values())
     repl.run(f"board.drive{duties}")
     assert rig.parts.duties == pytest.approx([d / board.FULL_DUTY for d in duties], abs=1e-4)
     assert {pwm.hz for pwm in rig.mcu.gpio.slices if pwm.running} == {20_000}
@@ -79,7 +83,7 @@ def test_duty_reaches_the_motors_and_the_encoders_count_it(repl, duties):
     rig.advance(0.8)
     after = repl.value("ticks(1)")[0]  # the very first read is fresh
     for side, duty in enumerate(duties):
-        turned = rig.plant.readings[side] - counts[side]
+        turned = list(rig.plant.readings.values())[side] - counts[side]
         assert (after[side] - before[side] - turned) % 2**16 == 0
         assert (turned != 0) == (abs(duty) > 1)
 
@@ -87,33 +91,33 @@ def test_duty_reaches_the_motors_and_the_encoders_count_it(repl, duties):
 @pytest.mark.parametrize(
     ("place", "value"),
     [
-        (board.BUMPER_LEFT, 1),
-        (board.BUMPER_RIGHT, 1),
-        (board.BUTTON, 1),
-        (board.DOCK, 1),
-        (board.BEACON_LEFT, 3),
-        (board.BEACON_RIGHT, 8),
-        (board.RANGE_LEFT, 300),
-        (board.RANGE_CENTRE, 0),
-        (board.RANGE_RIGHT, board.RANGE_INVALID),
+        (PLACE["bumper_left"], 1),
+        (PLACE["bumper_right"], 1),
+        (PLACE["button"], 1),
+        (PLACE["on_dock"], 1),
+        (PLACE["beacon_left"], 3),
+        (PLACE["beacon_right"], 8),
+        (PLACE["range_left_m"], 300),
+        (PLACE["range_centre_m"], 0),
+        (PLACE["range_right_m"], board.RANGE_INVALID),
     ],
 )
 def test_each_sensor_arrives_in_its_own_place_and_goes_again(repl, place, value):
     quiet = settled(repl)
     assert quiet[2:10] == [board.RANGE_NOTHING] * 3 + [0] * 5
-    repl.rig.forced[place] = value
+    repl.rig.forced[list(PLACE)[place]] = value
     assert settled(repl)[2:] == [*quiet[2:place], value, *quiet[place + 1 :]]
 
 
 @pytest.mark.parametrize("millivolts", [3600, 5900])
 def test_battery_voltage(repl, millivolts):
-    repl.rig.forced[board.BATTERY] = millivolts
-    assert settled(repl)[board.BATTERY] == pytest.approx(millivolts, abs=5)
+    repl.rig.forced["battery_v"] = millivolts
+    assert settled(repl)[PLACE["battery_v"]] == pytest.approx(millivolts, abs=5)
 
 
 def test_too_many_bursts_are_clamped(repl):
-    repl.rig.forced[board.BEACON_LEFT] = 12
-    assert settled(repl)[board.BEACON_LEFT] == board.BEACON_MAX
+    repl.rig.forced["beacon_left"] = 12
+    assert settled(repl)[PLACE["beacon_left"]] == board.BEACON_MAX
 
 
 def test_each_range_sensor_reports_in_every_second_tick_and_the_bus_work_is_spread(repl):
@@ -123,7 +127,7 @@ def test_each_range_sensor_reports_in_every_second_tick_and_the_bus_work_is_spre
     assert repl.rig.mcu.i2c_bytes - before <= 40 * 43
     assert all(sum(value != -1 for value in row) <= 2 for row in rows)
     assert all(sum(value != -1 for value in column) >= 19 for column in zip(*rows, strict=True))
-    for sensor in repl.rig.parts.sensors:
+    for sensor in range_sensors(repl.rig):
         assert sensor.budget_us == pytest.approx(35_000, rel=0.01)
 
 
@@ -137,12 +141,13 @@ def test_a_sensor_that_falls_silent_has_no_news_and_the_others_go_on(repl):
 def test_every_planted_fault_shows_in_the_readings(tmp_path):
     with flashed("pico", tmp_path, linked=False, without=["main.py"]) as rig:
         repl = started(rig)
-        rig.forced.update({2: 100, 3: 200, 4: 300, 7: 2, 8: 5, board.DOCK: 1, board.BUTTON: 1})
+        rig.forced.update(range_left_m=100, range_centre_m=200, range_right_m=300)
+        rig.forced.update(beacon_left=2, beacon_right=5, on_dock=1, button=1)
 
         def symptoms():
-            rig.forced.update({board.BUMPER_LEFT: 1, board.BUMPER_RIGHT: 0})
+            rig.forced.update({"bumper_left": 1, "bumper_right": 0})
             first = settled(repl)
-            rig.forced.update({board.BUMPER_LEFT: 0, board.BUMPER_RIGHT: 1})
+            rig.forced.update({"bumper_left": 0, "bumper_right": 1})
             last = repl.value("ticks(5, 12000, 5000)")[-1]
             turned = [(last[side] - first[side] + 2**15) % 2**16 - 2**15 for side in (0, 1)]
             rig.plant.speeds_rad_s[:] = 0, 0
@@ -150,7 +155,7 @@ def test_every_planted_fault_shows_in_the_readings(tmp_path):
 
         sound = symptoms()
         assert symptoms() == sound
-        for fault in FAULTS:
+        for fault in wiring_faults(rig.profile):
             rig.break_(fault)
             assert symptoms() != sound, fault
             rig.faults.clear()
@@ -160,8 +165,8 @@ def test_range_sensors_start_again_though_they_keep_their_addresses(tmp_path):
     with flashed("pico", tmp_path, linked=False, without=["main.py"]) as rig:
         repl = started(rig)
         repl.soft_reset()
-        assert rig.parts.sensors[0].answers(0x30)
-        rig.forced.update({board.RANGE_CENTRE: 200, board.RANGE_RIGHT: 300})
+        assert range_sensors(rig)[0].answers(0x30)
+        rig.forced.update({"range_centre_m": 200, "range_right_m": 300})
         rig.break_("left range dead")
         repl.run(SET_UP)
         assert settled(repl)[RANGES] == [-1, 200, 300]
@@ -170,23 +175,19 @@ def test_range_sensors_start_again_though_they_keep_their_addresses(tmp_path):
 def test_another_robot_needs_only_a_profile(tmp_path):
     """No beacon, floor sensor or enable pin; a charger's pin, other pins and an inverted LED."""
     pico = load_profile("pico")
-    pins = replace(
-        pico.pins,
-        controller="rp2350a",
-        beacon=None,
-        floor=None,
-        motor_enable=None,
-        charger=11,
-        i2c=(18, 19),
-        encoder_left=(5, 4),
-        led=25,
-        led_kind="inverted",
+    other = (
+        replace(pico, pins=replace(pico.pins, controller="rp2350a", led=25, led_kind="inverted"))
+        .without("beacon-receivers")
+        .with_keys("dock-sensor", floor=None, charger=11)
+        .with_keys("h-bridge", motor_enable=None)
+        .with_keys("vl53l4cd", i2c=(18, 19))
+        .with_keys("encoders", encoder_left=(5, 4))
     )
-    with flashed(replace(pico, pins=pins), tmp_path, linked=False, without=["main.py"]) as rig:
+    with flashed(other, tmp_path, linked=False, without=["main.py"]) as rig:
         repl = started(rig)
-        assert settled(repl)[2:10] == [board.RANGE_NOTHING] * 3 + [0] * 5
-        rig.forced.update({board.DOCK: 1, board.BEACON_LEFT: 4})
-        assert settled(repl)[7:10] == [0, 0, 1]
+        assert settled(repl)[2:8] == [board.RANGE_NOTHING] * 3 + [0] * 3
+        rig.forced.update({"on_dock": 1})
+        assert settled(repl)[7] == 1
         rows = repl.value("ticks(5, 9000, 0)")
         assert 20 < (rows[-1][0] - rows[0][0]) % 2**16 < 200
         repl.run("from foreflex_fw.drivers import led; light = led.Led(25, 'inverted')")

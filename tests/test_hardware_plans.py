@@ -1,14 +1,16 @@
 """The committed plans match the profiles, and their circuits and meshes are sound."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from msgspec.structs import replace
 
 from foreflex_base.errors import ForeflexError
-from foreflex_sim.profile import load_profile
+from foreflex_base.files import read_toml
+from foreflex_sim.modelling.wires import place
+from foreflex_sim.profile import load_profile, profile_from
 from hardware.plans import circuits, mesh, wiring
 from hardware.plans.__main__ import HARDWARE, main
 from hardware.plans.kits import KITS
@@ -44,7 +46,7 @@ def test_wiring_is_current(name):
 
 def test_a_moved_pin_moves_its_wire():
     pico = load_profile("pico")
-    page, sheets = wiring.robot_page(replace(pico, pins=replace(pico.pins, button=22)))
+    page, sheets = wiring.robot_page(pico.with_keys("push-button", button=22))
     assert "| 22 | button | GP22 (pin 29) |" in page
     assert ("Pico", "GP22 (pin 29)") in net(sheets, ("Button", "one leg"))
     assert wiring.seal(sheets["switches"]) != wiring.seal(page_and_sheets("pico")[1]["switches"])
@@ -52,7 +54,7 @@ def test_a_moved_pin_moves_its_wire():
 
 @pytest.mark.parametrize(("gpio", "pin"), [(0, 1), (2, 4), (15, 20), (16, 21), (22, 29), (28, 34)])
 def test_pico_pin_numbers(gpio, pin):
-    assert circuits.place("pico", gpio) == f"GP{gpio} (pin {pin})"
+    assert place("pico", gpio) == f"GP{gpio} (pin {pin})"
 
 
 @pytest.mark.parametrize("name", BUILDS)
@@ -78,14 +80,16 @@ def test_battery_voltage_never_reaches_the_pico_or_a_sensor():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"battery_divider": 1.5}, "use 2 or more"),
+        ({"battery_divider": 1.9}, "use 2 or more"),
         ({"charger": 21}, "no circuit for charger"),
         ({"controller": "rp2040"}, "use pico or xrp"),
     ],
 )
 def test_pins_that_the_plans_cannot_serve_are_refused(change, message):
+    document = read_toml(Path(__file__).with_name("samples") / "profile.toml")
+    document["pins"] |= change
     with pytest.raises(ForeflexError, match=message):
-        circuits.robot_sheets(replace(load_profile("pico").pins, **change))
+        circuits.robot_sheets(profile_from(document, "mine"))
 
 
 def test_own_plans_never_replace_a_folder(tmp_path):

@@ -13,6 +13,7 @@ from foreflex_fw.core.gate import STOPPED
 from foreflex_fw.kernels.framing import enframe
 from foreflex_fw.link import frames
 from foreflex_sim.runtimes.compiled import BY_LIBRARY
+from tests.support.readings import ABOUT
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 payloads = st.lists(st.sampled_from(b"\x7e\x7d\x5e\x5d\x03") | st.integers(0, 255), max_size=256)
@@ -20,7 +21,7 @@ payloads = st.lists(st.sampled_from(b"\x7e\x7d\x5e\x5d\x03") | st.integers(0, 25
 
 @pytest.fixture
 def robot(tmp_path):
-    lockstep = Lockstep({}, str(tmp_path), {})
+    lockstep = Lockstep({}, str(tmp_path), ABOUT)
     ask(lockstep, encode(frames.HELLO, 10))
     return lockstep
 

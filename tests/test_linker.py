@@ -12,6 +12,7 @@ from foreflex.records.tasks import built_in_tasks
 from foreflex_build.linker import linked
 from foreflex_build.linker.rewriting import Rewriter
 from foreflex_build.mpy import build, compiled
+from foreflex_sim.modelling.kinds import driver_of, kind_names
 from foreflex_sim.runtimes.launchers import BOOT, MicroPython
 from tests.support.rigs import needs_micropython
 
@@ -23,6 +24,7 @@ RUNS = [
 ]
 HURRIED = {"dock.wander_min_s": 0, "dock.wander_max_s": 1, "battery.life_s": 10, "seek.look_s": 0.2}
 GIVEN = {"__file__", "ptr8", "ptr32", "micropython", *vars(builtins)}
+DRIVERS = tuple(map(driver_of, kind_names()))
 PIO_PROGRAMS = "quadrature", "burst_counter"
 
 
@@ -34,7 +36,7 @@ def globals_read(table):
 
 @pytest.mark.parametrize("entry", ["boards.realtime", "boards.lockstep"])
 def test_no_name_is_lost_even_on_paths_that_no_test_takes(entry):
-    for path, source in linked(entry).items():
+    for path, source in linked(entry, DRIVERS * ("realtime" in entry)).items():
         if path.endswith(".py"):
             table = symtable.symtable(source.decode(), path, "exec")
             defined = {s.get_name() for s in table.get_symbols() if s.is_local()}
@@ -61,7 +63,9 @@ class Narrower(Base):
 
 @pytest.mark.parametrize("architecture", ["armv6m", "armv7emsp"])
 def test_it_compiles_for_the_chips(architecture):
-    assert "foreflex_fw/boards/realtime.mpy" in compiled(linked("boards.realtime"), architecture)
+    assert "foreflex_fw/boards/realtime.mpy" in compiled(
+        linked("boards.realtime", DRIVERS), architecture
+    )
 
 
 @needs_micropython

@@ -12,6 +12,7 @@ from foreflex.records.tasks import declared
 from foreflex_build.user_files import put_files, user_files
 from foreflex_fw.boards.lockstep import Lockstep
 from tests.support.commands import command, output, refusal
+from tests.support.readings import ABOUT
 from tests.support.rigs import PICO_HEAP_BYTES, connected, flashed, needs_micropython
 from tests.support.tasks import CORRELATED, REWARDED
 
@@ -207,8 +208,8 @@ def test_the_button_goes_on_with_what_a_task_file_has_learned():
         return dict(robot.brain.context.weights.blocks)["task.sarsa.q"]
 
     put_files(user_files(task="rewarded.py"), ".")
-    robot = Lockstep({}, ".", {}).robot
+    robot = Lockstep({}, ".", ABOUT).robot
     press(robot)[0] = 5
     robot.stop()
     robot.serve()
-    assert press(Lockstep({}, ".", {}).robot)[0] == 5
+    assert press(Lockstep({}, ".", ABOUT).robot)[0] == 5

@@ -110,8 +110,9 @@ def test_rewinding_undoes_each_kind_of_change_but_those_at_zero():
     arena = replace(ROOM, change=(Change(0, swap_receivers=True, motor_left=0.8), later))
 
     def state():
-        parts = list(body.motors.gains), list(body.receivers.bearings_rad), dict(body.stuck)
-        return body.layout, body.receivers.dock, parts
+        (receivers,) = (s for s in body.sensing.sensors if hasattr(s, "bearings_rad"))
+        parts = list(body.motors.gains), list(receivers.bearings_rad), dict(body.sensing.stuck)
+        return body.layout, body.scene.arena.dock, parts
 
     with closing(Body(arena, PICO, 1)) as body:
         lives = []

@@ -12,11 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foreflex_sim.pins.chip import rp2
+from foreflex_sim.pins.chip import clock, machine, rp2
 from foreflex_sim.pins.pio import StateMachine
 
-with mock.patch.dict(sys.modules, rp2=rp2):
-    programs = importlib.import_module("foreflex_fw.drivers.pio_programs")
+with mock.patch.dict(sys.modules, rp2=rp2, machine=machine, time=clock):
+    encoders = importlib.import_module("foreflex_fw.parts.encoders")
+    receivers = importlib.import_module("foreflex_fw.parts.beacon_receivers")
 
 GRAY = (0b00, 0b01, 0b11, 0b10)  # the first pin leads
 RECEIVER_HZ = 20_000
@@ -53,11 +54,11 @@ def load(emulator, program, hz):
 
 def test_the_words_are_those_of_micropythons_own_assembler():
     """As `rp2.asm_pio` of MicroPython 1.29 gives them."""
-    assert " ".join(f"{word:04x}" for word in programs.quadrature.words) == (
+    assert " ".join(f"{word:04x}" for word in encoders.quadrature.words) == (
         "a0c7 8000 4002 407e a026 00a6 4041 407f a046 4022 407f 0072 a046 "
         "0074 a04f 0090 a0ea 0017 a046 006e a047 0096 a0e2 a041 0000"
     )
-    assert " ".join(f"{word:04x}" for word in programs.burst_counter.words) == (
+    assert " ".join(f"{word:04x}" for word in receivers.burst_counter.words) == (
         "a02b 2020 0043 20a0 e05f 00c7 0002 0585 a0c9 8000"
     )
 
@@ -66,7 +67,7 @@ def test_the_words_are_those_of_micropythons_own_assembler():
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([1, -1]), min_size=1, max_size=12))
 def test_every_edge_is_counted_within_25_cycles(emulator, steps):
-    machine = load(emulator, programs.quadrature, 1)
+    machine = load(emulator, encoders.quadrature, 1)
     machine.run(0, 30)
     for position in accumulate(steps):
         machine.run(GRAY[position % 4], 25)
@@ -80,7 +81,7 @@ def test_every_edge_is_counted_within_25_cycles(emulator, steps):
 @pytest.mark.parametrize("emulator", [Independent, StateMachine])
 @pytest.mark.parametrize("heard", ["1", "111", "11111111", "10011", "0"])
 def test_a_train_of_bursts_is_counted_once(emulator, heard):
-    machine = load(emulator, programs.burst_counter, RECEIVER_HZ)
+    machine = load(emulator, receivers.burst_counter, RECEIVER_HZ)
     for _ in range(2):
         for burst in heard.ljust(8, "0"):
             machine.run(burst == "0", 0.0006)

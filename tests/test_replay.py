@@ -10,7 +10,7 @@ import pytest
 import foreflex
 from benchmarks.link_trials import meddled_run, rewrite, virtual
 from foreflex_build import source
-from foreflex_fw.core.senses import RAW
+from foreflex_sim.profile import load_profile
 from tests.support.commands import command, output, refusal
 from tests.support.rigs import connected, flashed, needs_micropython
 
@@ -63,7 +63,7 @@ def test_changes_between_prepare_and_start_are_replayed(tmp_path):
     assert foreflex.replay(tmp_path / "run.mcap").identical
 
 
-@pytest.mark.parametrize("signal", [*RAW], ids=lambda signal: signal.name)
+@pytest.mark.parametrize("signal", load_profile("pico").readings(), ids=lambda signal: signal.name)
 def test_any_one_altered_reading_is_caught_at_its_tick(tmp_path, signal):
     foreflex.run("avoid", minutes=0.02, log=tmp_path / "true.mcap")
     step = 1 if signal.scale == 1 else 1 / signal.scale

@@ -21,6 +21,7 @@ from foreflex_base.outputs import beside
 from foreflex_build.user_files import put_files, user_files
 from foreflex_fw.boards.lockstep import Lockstep
 from tests.support.commands import command, output, refusal
+from tests.support.readings import ABOUT
 
 SAMPLES = Path(__file__).with_name("samples")
 TRAINED = Weights.load(SAMPLES / "weights-format-1.json")
@@ -145,7 +146,7 @@ def test_a_renamed_rule_file_keeps_its_weights():
 def test_the_button_goes_on_with_a_rule_file_that_was_flashed_under_a_new_name():
     def boot(rule):
         put_files(user_files(rule), ".")
-        return Lockstep({}, ".", {}).robot
+        return Lockstep({}, ".", ABOUT).robot
 
     robot = boot("mine.py")
     robot.prepare("avoid", "mine.py", 1, {}, None)

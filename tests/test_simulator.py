@@ -15,6 +15,7 @@ from foreflex_sim.arenas.starts import Starts
 from foreflex_sim.body import Body
 from foreflex_sim.profile import load_profile
 from foreflex_sim.scoring import Attempt, Score
+from tests.support.readings import PLACE
 
 PICO = load_profile("pico")
 ROOM = Arena((2, 2), Dock((0.85, 0)))
@@ -74,7 +75,7 @@ def test_changes_come_at_their_time():
     before, after = changed(swap_receivers=True)
     assert after[7:9] == before[8:6:-1] != before[7:9]
     before, after = changed(dock_at_m=(0, 0))
-    assert (before[board.DOCK], after[board.DOCK]) == (0, 1)
+    assert (before[PLACE["on_dock"]], after[PLACE["on_dock"]]) == (0, 1)
     before, after = changed(cylinder=(Cylinder((0.3, -0.16), 0.1),))
     assert after[3] < 250 < before[3]
     before, after = changed(blind="range_centre")

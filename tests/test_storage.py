@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from foreflex.control.simulation import simulate
 from foreflex.device.journals import Journal, stored
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.core import board
 from foreflex_fw.core.declarations import Refusal
 from foreflex_fw.core.gate import REASONS
 from foreflex_fw.storage import journal, store
 from foreflex_fw.storage.store import Store
+from tests.support.readings import ABOUT, PLACE
 
 MILLION = 10**6
 
@@ -107,9 +107,9 @@ class Desk:
     """The firmware with a finger on its button. A new one on the same folder is a power cycle."""
 
     def __init__(self, folder, **defaults):
-        self.lockstep = Lockstep(defaults, str(folder), {})
+        self.lockstep = Lockstep(defaults, str(folder), ABOUT)
         self.robot, self.readings = self.lockstep.robot, self.lockstep.board.readings
-        self.readings[board.BATTERY] = 4800
+        self.readings[PLACE["battery_v"]] = 4800
         self.wait(5)
 
     def wait(self, ticks):
@@ -126,13 +126,13 @@ class Desk:
         self.wait(5)
 
     def click(self):
-        self.hold(board.BUTTON, 5)
+        self.hold(PLACE["button"], 5)
 
     def learn(self):
         """Come near a wall, and bump into it."""
         for range_mm in (*range(250, 20, -10), 2000):
-            self.readings[board.RANGE_LEFT] = range_mm
-            self.readings[board.BUMPER_LEFT] = range_mm < 50
+            self.readings[PLACE["range_left_m"]] = range_mm
+            self.readings[PLACE["bumper_left"]] = range_mm < 50
             self.wait(1)
 
     @property
@@ -179,7 +179,7 @@ def test_only_a_sound_run_that_learned_replaces_the_stored(tmp_path, frozen, bat
     desk.robot.prepare("avoid", "iso", 1, {}, None)
     desk.robot.start(60, None, True)
     desk.learn()
-    desk.readings[board.BATTERY] = battery_mv
+    desk.readings[PLACE["battery_v"]] = battery_mv
     desk.wait(60)
     assert flash.read("journal2")[0]["saved"] == record
     assert flash.read("weights", back=int(record == "weights"))[1] == trained
@@ -200,10 +200,10 @@ def test_the_button_resumes_weights_of_another_shape(tmp_path):
 
 def test_only_a_whole_click_starts_a_run(tmp_path):
     desk = Desk(tmp_path)
-    desk.hold(board.BUTTON, 2)  # a glitch
+    desk.hold(PLACE["button"], 2)  # a glitch
     assert desk.state == "idle"
     desk.click()
-    desk.hold(board.BUTTON, 100)  # the press that stops it
+    desk.hold(PLACE["button"], 100)  # the press that stops it
     assert desk.state == "button"
     list(desk.robot.change({"button.starts": False}))
     desk.click()
@@ -228,8 +228,8 @@ def test_a_journal_of_any_length_adds_up_in_the_same_memory(tmp_path_factory, se
     brain = Desk(tmp_path_factory.mktemp("flash"), **{"tick.rate_hz": 25 * MILLION}).robot.brain
     notes, ticks = journal.Journal(brain, 25 * seconds + ticks_over), 25 * seconds + ticks_over
     for tick in range(ticks):
-        brain.readings[board.BUMPER_RIGHT] = tick % 175 == 0
-        brain.readings[board.BATTERY] = 9000 - tick // 25
+        brain.senses.readings[PLACE["bumper_right"]] = tick % 175 == 0
+        brain.senses.readings[PLACE["battery_v"]] = 9000 - tick // 25
         brain.senses.moved_um[0] = brain.senses.moved_um[1] = -4000
         notes.step(tick)
     fields, parts = notes.record(ticks, "finished")

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from msgspec.structs import replace
 
 import foreflex
 from foreflex.device.journals import stored
@@ -12,7 +11,7 @@ from foreflex_sim.profile import load_profile
 from tests.support.commands import output, refusal
 
 PICO = load_profile("pico")
-BLIND = replace(PICO, ranges=replace(PICO.ranges, invalid_share=1))
+BLIND = PICO.with_keys("vl53l4cd", invalid_share=1)
 ALL = ("range_left_m", "range_centre_m", "range_right_m")
 INTO_THE_WALL = "run", "drive", "--arena", "empty", "--set", "manual.speed_m_s=0.4"
 
@@ -38,8 +37,8 @@ def test_run_takes_the_tasks_that_the_robot_declares_and_no_other():
 @pytest.mark.parametrize(("mended", "named"), [(False, ("range_right_m",)), (True, ())])
 def test_a_sensor_is_named_unless_it_gave_one_valid_reading(attended, mended, named):
     with foreflex.simulate() as robot:
-        stuck, setup = robot.simulator.body.stuck, robot.prepare("avoid")
-        stuck[board.RANGE_RIGHT] = board.RANGE_INVALID
+        stuck, setup = robot.simulator.body.sensing.stuck, robot.prepare("avoid")
+        stuck["range_right_m"] = board.RANGE_INVALID
         if attended:
             run = robot.start(setup, 1)
             drive = run.advance
@@ -51,7 +50,7 @@ def test_a_sensor_is_named_unless_it_gave_one_valid_reading(attended, mended, na
                     robot.simulator.tick()
 
         for reading in board.RANGE_INVALID, 500 if mended else -1, board.RANGE_INVALID:
-            stuck[board.RANGE_RIGHT] = reading
+            stuck["range_right_m"] = reading
             drive(0.1)
         robot.stop()
         result = run.close() if attended else stored(robot)[0][0]

@@ -1,6 +1,7 @@
 """A profile's [pins] table: what it refuses, and in what words."""
 
 import re
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -9,13 +10,16 @@ from foreflex_base.errors import ForeflexError
 from foreflex_sim.image import robot_config
 from foreflex_sim.profile import PROFILES, load_profile
 
+SHORT = Path(__file__).with_name("samples") / "profile.toml"  # `pico`, in the short form
+
 
 def rewired(tmp_path, robot, key, value):
-    text = re.sub(rf"(?m)^{key} = .*\n", "", (PROFILES / f"{robot}.toml").read_text())
+    text = (SHORT if robot == "pico" else PROFILES / f"{robot}.toml").read_text()
     line = "" if value is None else f"{key} = {value}\n"
+    text, replaced = re.subn(rf"(?m)^{key} = .*\n", line, text)
     path = tmp_path / "mine.toml"
-    path.write_text(re.sub(r"(?m)^\[pins\].*\n", f"[pins]\n{line}", text))
-    return load_profile(path).pins
+    path.write_text(re.sub(r"(?m)^\[pins\].*\n", f"[pins]\n{line * (not replaced)}", text))
+    return load_profile(path)
 
 
 @pytest.mark.parametrize(
@@ -44,9 +48,9 @@ def test_bad_wiring_is_refused_by_name(tmp_path, robot, key, value, words):
 
 
 def test_dock_parts_are_optional(tmp_path):
-    assert load_profile("pico").pins.can_dock
-    assert not rewired(tmp_path, "pico", "beacon", None).can_dock
-    assert not rewired(tmp_path, "pico", "floor", None).can_dock
+    for key, sense in ("beacon", "beacon"), ("floor", "dock"):
+        profile = rewired(tmp_path, "pico", key, None)
+        assert profile.readings(sense) and not profile.as_built().readings(sense)
 
 
 def test_a_profile_fits_only_its_own_boards():

@@ -18,7 +18,8 @@ from unittest import mock
 from msgspec.structs import replace
 
 import foreflex_fw.robot  # noqa: F401 (all but the drivers must see the real `sys`)
-from foreflex_sim.image import robot_config
+from foreflex_fw.core.layout import Layout
+from foreflex_sim.image import about, fitted_parts, robot_config
 from foreflex_sim.pins.chip import clock, machine, rp2, usb
 from foreflex_sim.pins.lines import Terminal
 from foreflex_sim.pins.mcu import Mcu
@@ -33,6 +34,8 @@ assert _PICO.pins
 PINS = replace(_PICO.pins, uart_baud=921_600)
 PROFILE = replace(_PICO, pins=PINS, motor=replace(_PICO.motor, counts_per_turn=100))
 CONFIG = json.loads(robot_config(PROFILE))
+_PARTS = json.loads(json.dumps(fitted_parts(PROFILE)))
+_READINGS = about(PROFILE)["readings"].splitlines()
 _GLANCE_US = 20  # what a look at the clock takes, so that no loop stands still in time
 
 
@@ -70,12 +73,12 @@ class Chip:
         self.mcu.clock_start_us = clock_us
         self.bench = Bench(PROFILE)
         self.bench.step_us = 20_000
-        self.parts = Parts(self.mcu, PINS, self.bench)
+        self.parts = Parts(self.mcu, PROFILE, self.bench)
         self.bus_error_share = 0.0
 
     def boot(self) -> Any:
         """What `realtime.main` builds."""
-        board = firmware("boards.rp2_board").Rp2Board(CONFIG["pins"], CONFIG["range_period_ms"])
+        board = firmware("boards.rp2_board").Rp2Board(_PARTS, Layout(lambda: iter(_READINGS)))
         return firmware("boards.realtime").RealTimeRobot(board, lambda: CONFIG)
 
     @property
@@ -151,4 +154,9 @@ def _modules() -> dict[str, ModuleType]:
     }
     with mock.patch.dict(sys.modules, built_in):
         importlib.import_module("foreflex_fw.boards.realtime")
-        return dict(sys.modules)
+        for driver, _, _ in _PARTS:
+            importlib.import_module(f"foreflex_fw.{driver.rpartition('.')[0]}")
+        modules = dict(sys.modules)
+    # The board finds its drivers by name.
+    sys.modules.update({n: m for n, m in modules.items() if n.startswith("foreflex_fw.parts")})
+    return modules

@@ -20,10 +20,10 @@ from foreflex.link.frames import LONGEST_FRAME_BYTES, Decoder, encode, sequence_
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
 from foreflex_fw.boards.lockstep import Lockstep
-from foreflex_fw.core.board import BATTERY
 from foreflex_fw.core.declarations import Refusal
 from foreflex_fw.link import frames
 from foreflex_fw.storage import store
+from tests.support.readings import ABOUT, PLACE
 
 APART = b"\xff"  # parts an input into steps, each named by its first byte
 _SESSION = frames.SEQUENCE_MASK - 3  # so that the sequence numbers wrap
@@ -32,8 +32,8 @@ _SESSION = frames.SEQUENCE_MASK - 3  # so that the sequence numbers wrap
 def to_robot(data: bytes) -> None:
     """The firmware outlives any bytes, moves only if told to start, and can boot afterwards."""
     with Flash().mounted():
-        lockstep = Lockstep({}, "/none", {})
-        lockstep.board.readings[BATTERY] = 5000
+        lockstep = Lockstep({}, "/none", ABOUT)
+        lockstep.board.readings[PLACE["battery_v"]] = 5000
         lockstep.serve(encode(frames.HELLO, _SESSION))
         link, asked = lockstep.robot.links[0], False
         for step in data.split(APART)[:12]:
@@ -54,7 +54,7 @@ def to_robot(data: bytes) -> None:
             assert asked or not lockstep.robot.gate.is_open, "it started unasked"
         lockstep.serve(encode(frames.STOP, 0))
         assert not lockstep.robot.gate.is_open, "it did not stop"
-        for robot in lockstep.robot, Lockstep({}, "/none", {}).robot:
+        for robot in lockstep.robot, Lockstep({}, "/none", ABOUT).robot:
             assert isinstance(robot.saved.name, str) and type(robot.brain.context.seed) is int
             assert all(robot.params[n].allows(v) for n, v in robot.settings.values.items())
 

@@ -29,7 +29,7 @@ from foreflex_sim.pins.parts import BEARINGS
 TICK_S = 0.02
 WRAP_US = 1000 << 30
 TUNED = ("ico.rate", "wheels.kp")  # always set together, so half a change would show
-RANGES_MM = (150, 400, 90)
+RANGES_MM = {"range_left_m": 150, "range_centre_m": 400, "range_right_m": 90}
 FAULTS = (
     *AILMENTS,
     *("echo", "unplugging", "Ctrl-C", "reboot", "power cut", "full flash"),
@@ -100,7 +100,7 @@ class World:
         start_us = WRAP_US - self.rng.randrange(200_000, 4_000_000)
         self._zero_s = self.now_s
         self.chip = Chip(start_us, self.rng, self._slept)
-        self.chip.parts.forced.update(enumerate(RANGES_MM, board.RANGE_LEFT))
+        self.chip.parts.forced.update(RANGES_MM)
         self.chip.parts.sense()
         self.motion.unused, self.motion.dangers, self.motion.in_use = [], {}, None
         self.robot = self.chip.boot()
@@ -121,12 +121,12 @@ class World:
 
     def press(self, seconds: float) -> bool:
         """Returns whether the press found the motors running."""
-        self.chip.parts.forced[board.BUTTON] = 1
+        self.chip.parts.forced["button"] = 1
         self.motion.dangers["button"] = self.now_s
         self._run(self._period)
         found_running = self._powered_before_tick
         self.wait(seconds)
-        self.chip.parts.forced.pop(board.BUTTON, None)
+        self.chip.parts.forced.pop("button", None)
         self.motion.dangers.pop("button", None)
         return found_running
 
@@ -173,13 +173,13 @@ class World:
                 chip.parts.break_(f"{rng.choice(BEARINGS)} range dead")
                 dangers.setdefault(fault, self.now_s)
             else:
-                chip.parts.forced[board.BATTERY] = 3500
+                chip.parts.forced["battery_v"] = 3500
                 dangers.setdefault(fault, self.now_s)
             self._after(lasts_s, self._mend_parts)
 
     def _mend_parts(self) -> None:
         self.chip.bus_error_share = 0
-        self.chip.parts.forced.pop(board.BATTERY, None)
+        self.chip.parts.forced.pop("battery_v", None)
         self.chip.parts.faults.clear()
         self.motion.dangers.clear()
 
@@ -233,8 +233,8 @@ class World:
         robot.timed_tick()
         self.seen["clock wrap"] += before_us < WRAP_US <= self.chip.mcu.clock_us()
         self.messages.ticks.add(self._signals)
-        ranges_mm = robot.brain.readings[board.RANGE_LEFT : board.RANGE_RIGHT + 1]
-        for read_mm, true_mm in zip(ranges_mm, RANGES_MM, strict=True):
+        ranges_mm = robot.brain.senses.ranges_mm
+        for read_mm, true_mm in zip(ranges_mm, RANGES_MM.values(), strict=True):
             require(read_mm in (true_mm, board.RANGE_NO_NEWS), WRONG, "a range was misread")
 
     @property

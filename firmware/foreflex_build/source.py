@@ -12,6 +12,7 @@ CARRIERS = (
     "boards/",
     "drivers/",
     "link/",
+    "parts/",
     "startup/",
     "storage/saved.py",
     "storage/store.py",

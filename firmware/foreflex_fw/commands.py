@@ -130,9 +130,13 @@ class Commands:
         yield _json(head)[:-1] + b', "settings": '
         yield from self._values(brain.context.settings)
         before = b', "signals": ['
+        readings = self.robot.board.layout.lines()
         for signal in brain.context.signals.declared:
-            filed = not isinstance(signal, Signal)
-            yield before + _json(self.robot.params.row(signal) if filed else signal.row())
+            if signal is None:
+                yield before + next(readings).strip().encode()
+            else:
+                filed = not isinstance(signal, Signal)
+                yield before + _json(self.robot.params.row(signal) if filed else signal.row())
             before = b","
         yield b"]}\n"
 
@@ -161,7 +165,7 @@ class Commands:
                 "state": REASONS[robot.gate.reason],
                 "ticks": robot.gate.ticks,
                 "fault": fault and (str(fault) if isinstance(fault, Refusal) else repr(fault)),
-                "readings": list(robot.brain.readings),
+                "readings": list(robot.brain.senses.readings),
                 "dropped": sum(link.dropped for link in robot.links),
                 "garbled": sum(link.garbled for link in robot.links),
                 "free_bytes": free_bytes,

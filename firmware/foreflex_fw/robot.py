@@ -2,8 +2,7 @@
 
 import json
 
-from foreflex_fw.core.board import BATTERY, Board, Port
-from foreflex_fw.core.board import BUTTON as BUTTON_READING
+from foreflex_fw.core.board import Board, Port
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.core.button import BUTTON_RUN, STARTS, Button
 from foreflex_fw.core.catalog import Catalog, parameters
@@ -43,6 +42,7 @@ class Robot:
         self.board = board
         self.gate = Gate(board)
         self.about = dict(about or {})
+        self.about["senses"] = sorted(board.layout.spans)
         self.params: Any = FlashTable() if LINKED else parameters()
         self.catalog = Catalog()
         for noun in USER_FILES:
@@ -79,17 +79,17 @@ class Robot:
         """Sense, supervise, learn and act, gate, report. Nothing in here allocates."""
         brain = self.brain
         gate = self.gate
-        readings = brain.readings
+        readings, button, battery_mv = brain.inputs
         brain.status[1] = gate.ticks
         try:
             self.board.read(readings)
-            if readings[BUTTON_READING] or self.button.busy:  # noqa: SIM102 (spares a call)
-                if self.button.step(readings[BUTTON_READING], gate.is_open):
+            if button[0] or self.button.busy:  # noqa: SIM102 (spares a call)
+                if self.button.step(button[0], gate.is_open):
                     gate.close(BUTTON)
             if gate.is_open:
                 wheels = brain.wheels
                 stale_ticks = brain.sense()
-                gate.supervise(stale_ticks, wheels.stalled_ticks, wheels.opposed, readings[BATTERY])
+                gate.supervise(stale_ticks, wheels.stalled_ticks, wheels.opposed, battery_mv[0])
                 if brain.task.done:
                     gate.close(FINISHED)
                 if gate.is_open:
@@ -144,8 +144,10 @@ class Robot:
         values = (wiring_of(weights[0]) if weights else {}) | values
         context = Context(self.settings.values | values, seed)
         context.weights.offered = [name for name, _ in weights[0]] if weights else []
-        brain = Brain(self.runs + 1, task, rule, context, self.catalog)
-        self.check_needs(task, brain.needs)
+        brain = Brain(self.runs + 1, task, rule, context, self.catalog, self.board.layout)
+        for sense in brain.needs:
+            if not brain.senses.has(sense):
+                raise Refusal("%s needs the sense %s; add a part that gives it" % (task, sense))
         if weights:
             context.weights.load(*weights)
         context.on_settings(self.gate.configure)
@@ -157,14 +159,13 @@ class Robot:
         self.fault = None
         self.after_prepare()
 
-    def check_needs(self, task: str, needs: "list[str]") -> None:
-        """A board may refuse a task here."""
-
     def after_prepare(self) -> None:
         """A board takes note of the new run here."""
 
     def start(self, ticks: int, owner: "int | None", save: bool) -> None:
         """Open the gate. With an `owner`, the run lasts only while that session is heard."""
+        if self.board.fault:
+            raise Refusal(self.board.fault)
         if self.gate.reason != IDLE:
             raise Refusal("this run was already started or stopped; set up a new one")
         if type(ticks) is not int or not 0 < ticks <= MAX_TICKS:

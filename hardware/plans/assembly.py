@@ -114,7 +114,7 @@ def _sensors(layout: Layout) -> dict[str, list[Part]]:
 
 def _keep_clear(layout: Layout) -> dict[str, list[Part]]:
     kit, reach = layout.kit, layout.radius_mm
-    spread = reach * math.tan(math.radians(layout.profile.ranges.cone_deg / 2))
+    spread = reach * math.tan(math.radians(max(layout.mounts("ranges", "cone_deg"), default=0) / 2))
     lens = mounts.RANGE_BOARD_PLACE * Pos(kits.RANGE_BOARD.x, 0, kits.RANGE_BOARD.z / 2)
     cone = lens * Rot(Y=90) * Cone(2, 2 + spread, reach, align=UPRIGHT)
     usb_x = layout.controller_x_mm - kit.controller.x / 2 - 16  # the socket stands 1 mm proud

@@ -52,12 +52,16 @@ class Layout:
     @property
     def stamp(self) -> str:
         """The profile's figures that shape the parts. Each STL file carries it in its header."""
-        bearings = ",".join(f"{bearing:g}" for bearing in self.profile.ranges.bearings_deg)
+        bearings = ",".join(f"{bearing:g}" for bearing in self.mounts("ranges"))
         return (
             f"foreflex r={self.radius_mm:g} wheel={2 * self.axle_z_mm:g} "
             f"track={2 * self.wheel_y_mm:g} ranges={bearings} "
-            f"beacon={self.profile.beacon.bearing_deg:g}"
+            f"beacon={max(self.mounts('beacon'), default=0):g}"
         )
+
+    def mounts(self, sense: str, key: str = "bearing_deg") -> list[float]:
+        """That figure, for each sensor of this sense."""
+        return [reading.mount.get(key, 0) for reading in self.profile.readings(sense)]
 
     @property
     def radius_mm(self) -> float:

@@ -20,7 +20,7 @@ BEACON_SCREWS = both_sides((-6.0, 3.0))
 
 def range_places(layout: Layout) -> list[Location]:
     front = Pos(layout.plate_radius_mm - RANGE_BOARD.x - 1, 0, layout.deck_top_mm)
-    return [Rot(Z=bearing) * front for bearing in layout.profile.ranges.bearings_deg]
+    return [Rot(Z=bearing) * front for bearing in layout.mounts("ranges")]
 
 
 def range_mount() -> Part:
@@ -40,7 +40,7 @@ def beacon_place(layout: Layout) -> Location:
 
 def receiver_places(layout: Layout) -> list[Location]:
     """The middle of each receiver's lower back edge; its legs bend out underneath."""
-    bearing = layout.profile.beacon.bearing_deg
+    bearing = max(layout.mounts("beacon"), default=0)
     return [Pos(2, side * 7, PLATE_MM + 4) * Rot(Z=side * bearing) for side in (1, -1)]
 
 

@@ -6,9 +6,10 @@ import zlib
 from pathlib import Path
 
 from foreflex_base.errors import ForeflexError
+from foreflex_sim.modelling.wires import Sheets, Wire, place
 from foreflex_sim.profile import Profile
 from foreflex_sim.wiring import DOCK_BEACON_PIN
-from hardware.plans.circuits import Sheets, Wire, dock_sheets, place, robot_sheets
+from hardware.plans.circuits import dock_sheets, robot_sheets
 
 TITLES = {
     "power": "Power",
@@ -25,9 +26,9 @@ TITLES = {
 def robot_page(profile: Profile) -> tuple[str, Sheets]:
     if profile.pins is None:
         raise ForeflexError(f"{profile.name} has no [pins] table to draw; add one")
-    sheets = robot_sheets(profile.pins)
+    sheets = robot_sheets(profile)
     controller = profile.pins.controller.lower()
-    return _page(profile.name, controller, profile.pins.signals(), sheets), sheets
+    return _page(profile.name, controller, profile.signals(), sheets), sheets
 
 
 def dock_page() -> tuple[str, Sheets]:
@@ -62,7 +63,13 @@ def _page(name: str, controller: str, signals: dict[str, int], sheets: Sheets) -
     for signal, gpio in sorted(signals.items(), key=lambda item: item[1]):
         lines.append(f"| {gpio} | {signal} | {place(controller, gpio)} |")
     for sheet, wires in sheets.items():
-        lines += ["", f"## {TITLES[sheet]}", "", f"![{sheet} wiring](wiring/{sheet}.svg)", ""]
+        lines += [
+            "",
+            f"## {TITLES.get(sheet, sheet)}",
+            "",
+            f"![{sheet} wiring](wiring/{sheet}.svg)",
+            "",
+        ]
         lines += ["| From | To | Colour |", "|---|---|---|"]
         lines += [f"| {': '.join(a)} | {': '.join(b)} | {colour} |" for a, b, colour in wires]
     return "\n".join(lines) + "\n"

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from foreflex_base.errors import ForeflexError
-from foreflex_fw.core import board
-from foreflex_fw.core.board import FULL_DUTY, RANGE_NO_NEWS
+from foreflex_fw.core.board import FULL_DUTY
 from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena, Change
 from foreflex_sim.arenas.starts import Pose, Starts
-from foreflex_sim.parts.motors import Motors
-from foreflex_sim.parts.sensors import BeaconReceivers, RangeSensors, bumpers
+from foreflex_sim.modelling.sensor import Scene
 from foreflex_sim.profile import Profile
+from foreflex_sim.sensing import Sensing, check_changes
+from foreflex_sim.world.motors import Motors
 from foreflex_sim.world.world import SOLVER_ITERATIONS, World
 
 Truth = tuple[float, float, float, bool, bool]  # x_m, y_m, heading_rad, touching, on the pad
 WHEEL_TOLERANCE = 0.005
-NO_NEWS = [RANGE_NO_NEWS] * 3
 MOST_STRIDE = 0.5  # of the body's radius in one step; past 1, it could jump a thin wall
 TIPPED_COSINE = math.cos(math.radians(30))
 TIPPED, ESCAPED = "tipped over", "left the arena"
@@ -54,12 +53,9 @@ class Body:
         self.physics = physics
         self.starts = Starts(arena, profile.body.radius_m)
         _check_changes(arena, profile.body.radius_m)
+        check_changes(arena, profile)
         self.start_rng = random.Random(f"starts {seed}")
         rng = random.Random(f"parts {seed}")
-        ranges, beacon = profile.ranges, profile.beacon
-        if not noise:
-            ranges = replace(ranges, noise_m=0, invalid_share=0, false_share=0)
-            beacon = replace(beacon, noise_counts=0)
 
         def off_by(tolerance: float) -> float:
             return 1 + noise * rng.uniform(-tolerance, tolerance)
@@ -69,13 +65,15 @@ class Body:
         self.world = World(arena, profile, radii_m, gui, physics.solver_iterations)
         gains = [strength * off_by(profile.motor.mismatch) for strength in profile.motor.strengths]
         self.motors = Motors(self.world, profile, gains)
-        self.ranges = RangeSensors(self.world, ranges, profile.body.radius_m, rng)
-        self.receivers = BeaconReceivers(self.world, beacon, arena.dock, rng)
+        self.scene = Scene(profile, self.world, self.motors, rng, arena)
+        try:
+            self.sensing = Sensing(profile, self.scene, noise)
+        except BaseException:
+            self.close()
+            raise
         self.layout = arena
         self.coming = arena.changes
         self.sound_gains = list(self.motors.gains)
-        self.stuck: dict[int, int] = {}  # failed sensors: the place of the reading, and its value
-        self.button = 0
         self.now_s = 0.0
         self.began_s = 0.0  # when the arena's clock read zero
         self.half_size_m = arena.size_m[0] / 2, arena.size_m[1] / 2
@@ -97,9 +95,7 @@ class Body:
     def place(self, pose: Pose) -> None:
         self.world.place(pose)
         self.motors.states = self.world.wheel_states()
-        self.ranges.pending.clear()
-        self.receivers.pending.clear()
-        self.beacon = [0, 0]
+        self.sensing.place()
         self.mishap: str | None = None  # one of MISHAPS, until the robot is placed again
 
     def rewind(self) -> None:
@@ -111,14 +107,13 @@ class Body:
             return
         self.coming = later
         self.motors.gains[:] = self.sound_gains
-        self.receivers.bearings_rad.sort(reverse=True)
-        self.stuck.clear()
+        self.sensing.mend()
         self._lay_out(self.arena.at(0))
         for change in changes[: len(changes) - len(later)]:
             self._change_parts(change)
 
     def sense(self) -> list[int]:
-        """The readings, in the order of `core.board`. It renews `truth` and `mishap`."""
+        """The readings, in the profile's order. It renews `truth` and `mishap`."""
         pose, upright = self.world.attitude()
         x_m, y_m, heading_rad = pose
         if upright < TIPPED_COSINE:
@@ -127,20 +122,12 @@ class Body:
             self.mishap = ESCAPED
         if self.coming and self.coming[0].at_s <= self.now_s - self.began_s + 1e-6:
             self._change(x_m, y_m)
-        touches = self.world.touches()
-        left, right = bumpers(touches, pose) if touches else (0, 0)
-        dock = self.layout.dock
-        on_pad = dock is not None and math.dist(dock.at_m, (x_m, y_m)) <= PAD_RADIUS_M
-        self.truth: Truth = x_m, y_m, heading_rad, bool(touches), on_pad
-        ranges_mm = self.ranges.poll(self.now_s, pose) or NO_NEWS
-        self.beacon = beacon = self.receivers.poll(self.now_s, pose) or self.beacon
-        count_left, count_right = self.motors.counts()
-        battery_mv = int(1000 * self.motors.battery_v)
-        readings = [count_left & 0xFFFF, count_right & 0xFFFF, *ranges_mm, left, right, *beacon]
-        readings += on_pad, battery_mv, self.button
-        for place in self.stuck:
-            readings[place] = self.stuck[place]
-        return readings
+        scene, dock = self.scene, self.layout.dock
+        scene.now_s, scene.pose = self.now_s, pose
+        scene.touches = touches = self.world.touches()
+        scene.on_pad = dock is not None and math.dist(dock.at_m, (x_m, y_m)) <= PAD_RADIUS_M
+        self.truth: Truth = x_m, y_m, heading_rad, bool(touches), scene.on_pad
+        return self.sensing.read()
 
     def advance(self, left: int, right: int) -> None:
         """Let one tick pass at these duties, in units of FULL_DUTY."""
@@ -165,19 +152,13 @@ class Body:
         self.layout = layout
         self.world.furnish(layout)
         self.starts = Starts(layout, self.profile.body.radius_m)
-        self.receivers.dock = layout.dock
+        self.scene.arena = layout
 
     def _change_parts(self, change: Change) -> None:
         for side, strength in enumerate((change.motor_left, change.motor_right)):
             if strength is not None:
                 self.motors.gains[side] = self.sound_gains[side] * strength
-        if change.swap_receivers:
-            self.receivers.bearings_rad.reverse()
-        if change.blind:
-            nothing = board.RANGE_NOTHING if change.blind.startswith("range") else 0
-            self.stuck[getattr(board, change.blind.upper())] = nothing
-        if change.silent:
-            self.stuck[getattr(board, change.silent.upper())] = RANGE_NO_NEWS
+        self.sensing.change(change)
 
 
 def _check_changes(arena: Arena, radius_m: float) -> None:

@@ -1,59 +1,113 @@
 """What goes on a board's flash: file contents, by their path there."""
 
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
 import msgspec
 
 from foreflex_base.errors import ForeflexError
 from foreflex_build.source import FIRMWARE, firmware_hash
-from foreflex_sim.profile import Profile, profile_defaults
-from foreflex_sim.wiring import ADC_FULL_SCALE_V
+from foreflex_sim.modelling.kinds import driver_of
+from foreflex_sim.modelling.motor_driver import MotorDriver
+from foreflex_sim.modelling.own import blaming, driver_text, require_loaded
+from foreflex_sim.modelling.part import Part
+from foreflex_sim.profile import Profile, check, profile_defaults
 
-CONFIG_FORMAT = 1
+CONFIG_FORMAT = 2
 OWN_FILE_MARK = b"# foreflex:"  # how our boot.py and main.py begin
-_FRESH = 1.2  # a charged cell's voltage over its nominal one
+PARTS = "lib/foreflex_fw/parts/"
+
+
+def layout_text(rows: Iterable[tuple[Any, ...]]) -> str:
+    """The lines of the firmware's `Layout`."""
+    return "".join(msgspec.json.encode(row).decode() + "\n" for row in rows)
 
 
 def about(profile: Profile) -> dict[str, str]:
-    """What any robot tells a host of itself. The profile is text, which no chip rounds."""
+    """What a robot in lockstep knows of itself. It is all text, which no chip rounds."""
     return {
         "firmware": firmware_hash(),
         "profile": profile.name,
-        "profile_json": msgspec.json.encode(profile).decode(),
+        "profile_json": msgspec.json.encode(profile.document()).decode(),
+        "readings": layout_text(reading.row() for reading in profile.readings()),
     }
 
 
-def robot_config(profile: Profile) -> bytes:
-    """robot.json: all that the firmware knows of the robot it is on."""
+def buildable(profile: Profile) -> Profile:
+    """The real robot. It is refused unless the profile says how all of it is wired."""
+    robot = f"robot {profile.name!r}"
     if profile.pins is None:
-        raise ForeflexError(f"robot {profile.name!r} has no [pins] table; add one to its profile")
-    pin_v = _FRESH * profile.battery.nominal_v / profile.pins.battery_divider
-    if pin_v > ADC_FULL_SCALE_V:
-        raise ForeflexError(
-            f"robot {profile.name!r}: a fresh battery would put {pin_v:.1f} V on the battery pin, "
-            f"which takes {ADC_FULL_SCALE_V} V; fit a larger divider, and correct battery_divider"
-        )
+        raise ForeflexError(f"{robot} has no [pins] table; add one to its profile")
+    require_loaded(profile.part)
+    check(built := profile.as_built(), robot)
+    drivers = sum(isinstance(part, MotorDriver) for part in built.part)
+    if drivers != 1:
+        raise ForeflexError(f"{robot} has {drivers} motor drivers; list one, such as h-bridge")
+    for part in built.part:
+        missing = [pin.name for pin in part.pins() if pin.gpio is None]
+        if missing := missing + ["driver"] * bool(part.model and not part.driver):
+            raise ForeflexError(f"{robot}: {part.kind}: {missing[0]} is missing; add it")
+        try:
+            with blaming([part]):
+                part.check_built(built)
+        except ValueError as error:
+            raise ForeflexError(f"{robot}: {error}") from None
+    return built
+
+
+def robot_config(profile: Profile) -> bytes:
+    """robot.json: all that the firmware knows of the robot it is on, but for its parts."""
+    pins = buildable(profile).all_pins()
     return msgspec.json.encode(
         {
             "format": CONFIG_FORMAT,
-            "about": about(profile),
+            "about": {key: text for key, text in about(profile).items() if key != "readings"},
             "profile": profile.name,
             "pins": profile.pins,
-            "range_period_ms": round(1000 * profile.ranges.period_s),
-            "can_dock": profile.pins.can_dock,
+            "safe": [(pin.gpio, pin.safe) for pin in pins if pin.safe is not None],
             "defaults": profile_defaults(profile),
         }
     )
+
+
+def fitted_parts(built: Profile) -> list[Any]:
+    """What `Rp2Board` is made from."""
+    places = {reading.name: place for place, reading in enumerate(built.readings())}
+    return [
+        (_driver_class(part), part.table(), [places[reading.name] for reading in part.readings()])
+        for part in sorted(built.part, key=lambda part: not isinstance(part, MotorDriver))
+    ]
 
 
 def robot_image(profile: Profile) -> dict[str, bytes]:
     """A robot's files, in an order that is safe to be cut off in: main.py comes last."""
     from foreflex_build.linker import linked  # here, as every simulated run imports this module
 
+    built = buildable(profile)
+    ours = tuple(sorted({driver_of(part.kind) for part in built.part if not part.model}))
+    own = {_module(part.driver): Path(part.driver) for part in built.part if part.driver}
+    if len(own) < len({part.driver for part in built.part if part.driver}):
+        raise ForeflexError(f"robot {profile.name!r}: two drivers' files have one name; rename one")
     return {
         "robot.json": robot_config(profile),
         "boot.py": _startup("boot.py"),
-        **{f"lib/{path}": content for path, content in linked("boards.realtime").items()},
+        **{f"lib/{path}": content for path, content in linked("boards.realtime", ours).items()},
+        **{f"{PARTS}own/{name}.py": driver_text(path).encode() for name, path in own.items()},
+        f"{PARTS}fitted.json": json.dumps(fitted_parts(built), ensure_ascii=False).encode(),
+        f"{PARTS}readings.txt": about(built)["readings"].encode(),
         "main.py": _startup("main.py"),
     }
+
+
+def _driver_class(part: Part) -> str:
+    return f"parts.own.{_module(part.driver)}.Driver" if part.driver else driver_of(part.kind)
+
+
+def _module(path: str) -> str:
+    return re.sub(r"[^a-z0-9]", "_", Path(path).stem.lower())
 
 
 def dock_image() -> dict[str, bytes]:

@@ -1,134 +1,90 @@
 """A robot's profile: the one source for its firmware settings, simulated body and wiring."""
 
-import math
+from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, Self
 
-from msgspec import Meta
+import msgspec
+from msgspec.structs import replace
 
-from foreflex_base.files import Section, convert, find, flattened, read_toml
+from foreflex_base.errors import ForeflexError
+from foreflex_base.files import convert, find, flattened, read_toml
 from foreflex_base.settings import Value, built_in, to_robot
-from foreflex_sim.wiring import Wiring
+from foreflex_fw.core.board import MOST_RANGES, RANGE_NO_NEWS
+from foreflex_sim.modelling.kinds import part_from
+from foreflex_sim.modelling.own import blaming
+from foreflex_sim.modelling.part import Part, Reading
+from foreflex_sim.short_profiles import with_parts
+from foreflex_sim.vehicle import Vehicle
+from foreflex_sim.wiring import Pin, Wiring
 
 PROFILES = Path(__file__).with_name("profiles")
-SHORTEST_LAG_S = 0.02
-Strength = Annotated[float, Meta(ge=0.2, le=2)]
-Share = Annotated[float, Meta(ge=0, le=1)]
-Delay = Annotated[float, Meta(ge=0, le=1)]
-Volts = Annotated[float, Meta(ge=1, le=30)]
-Bearing = Annotated[float, Meta(ge=-180, le=180)]
+MOST_PARTS = 24
+MOST_READINGS = 32
+# How many readings the firmware can take of the senses that it knows.
+COUNTS = {
+    "ranges": (1, MOST_RANGES),
+    **dict.fromkeys(("wheel_speed", "beacon"), (2, 2)),
+    **dict.fromkeys(("dock", "battery", "button"), (1, 1)),
+}
 
 
-class Body(Section, frozen=True):
-    """A disc on two wheels and two casters, with a split bumper round its front half."""
-
-    radius_m: Annotated[float, Meta(ge=0.03, le=0.25)]
-    mass_kg: Annotated[float, Meta(ge=0.05, le=5)]
-    wheel_diameter_m: Annotated[float, Meta(ge=0.02, le=0.15)]
-    track_m: Annotated[float, Meta(ge=0.04, le=0.5)]
-    tyre_friction: Annotated[float, Meta(ge=0.1, le=2)] = 0.9
-
-    def __post_init__(self) -> None:
-        if self.track_m >= 2 * self.radius_m:
-            raise ValueError("the wheels stand outside the bumper; lower track_m or raise radius_m")
-
-
-class Motor(Section, frozen=True):
-    """A brushed gearmotor, by its maker's figures at the output shaft."""
-
-    rated_v: Volts
-    free_speed_rpm: Annotated[float, Meta(ge=20, le=2000)]
-    stall_torque_nm: Annotated[float, Meta(ge=0.005, le=5)]
-    stall_current_a: Annotated[float, Meta(gt=0, le=20)]
-    counts_per_turn: Annotated[float, Meta(ge=100, le=10_000)]
-    dead_band_v: Annotated[float, Meta(ge=0, le=3)]
-    lag_s: Annotated[float, Meta(ge=SHORTEST_LAG_S, le=0.5)]
-    mismatch: Annotated[float, Meta(ge=0, le=0.5)] = 0.05  # largest error of a motor's gain
-    strengths: tuple[Strength, Strength] = (1, 1)  # left and right gain, as shares of the above
-    dead_band_skew_v: Annotated[float, Meta(ge=-1.5, le=1.5)] = 0  # added left, taken off right
-
-    def __post_init__(self) -> None:
-        if min(self.dead_bands_v) < 0:
-            raise ValueError("a dead band would be negative; keep dead_band_skew_v within it")
-        if self.dead_band_v >= self.rated_v:
-            raise ValueError("the motor would never turn; make dead_band_v less than rated_v")
-
-    @property
-    def dead_bands_v(self) -> tuple[float, float]:
-        return self.dead_band_v + self.dead_band_skew_v, self.dead_band_v - self.dead_band_skew_v
-
-    @property
-    def rad_s_per_v(self) -> float:
-        return self.free_speed_rpm * math.tau / 60 / (self.rated_v - self.dead_band_v)
-
-    @property
-    def nm_per_rad_s(self) -> float:
-        return self.stall_torque_nm / (self.free_speed_rpm * math.tau / 60)
-
-
-class Battery(Section, frozen=True):
-    nominal_v: Volts
-    low_v: Volts  # the robot stops below this
-    resistance_ohm: Annotated[float, Meta(ge=0, le=3)]
-
-
-class Ranges(Section, frozen=True):
-    """Three time-of-flight sensors on the rim: left, centre, right."""
-
-    bearings_deg: tuple[Bearing, Bearing, Bearing]
-    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 18
-    reach_m: Annotated[float, Meta(ge=0.1, le=1.9)] = 1.2
-    period_s: Annotated[float, Meta(ge=0.01, le=0.2)] = 0.04
-    delay_s: Delay = 0.02
-    noise_m: Annotated[float, Meta(ge=0, le=0.2)] = 0.005
-    invalid_share: Share = 0.02
-    false_share: Share = 0.001  # measurements that are wrong, but pass as valid
-
-
-class Beacon(Section, frozen=True):
-    """Two infrared receivers, turned `bearing_deg` to either side."""
-
-    bearing_deg: Annotated[float, Meta(ge=0, le=90)] = 34
-    reach_m: Annotated[float, Meta(ge=0.3, le=10)] = 3
-    period_s: Annotated[float, Meta(ge=0.01, le=0.2)] = 0.04
-    delay_s: Delay = 0.02
-    noise_counts: Annotated[float, Meta(ge=0, le=8)] = 0.4
-
-
-class Profile(Section, frozen=True):
-    name: Annotated[str, Meta(min_length=1, max_length=40)]
-    body: Body
-    motor: Motor
-    battery: Battery
-    ranges: Ranges
-    beacon: Beacon = Beacon()
+class Profile(Vehicle, frozen=True):
+    part: tuple[Part, ...] = ()
     pins: Wiring | None = None  # only a real robot needs them
     settings: dict[str, Value | dict[str, Value]] = {}  # noqa: RUF012 (msgspec copies it)
 
-    @property
-    def flat_out_rad_s(self) -> float:
-        """The speed that no wheel passes, at full duty and with no dead band."""
-        return self.motor.rad_s_per_v * self.battery.nominal_v * max(self.motor.strengths)
+    def readings(self, sense: str | None = None) -> list[Reading]:
+        """All, in the robot's order, which keeps each sense's together; or those of one sense."""
+        readings = [reading for part in self.part for reading in part.readings()]
+        senses = [sense] if sense else dict.fromkeys(reading.sense for reading in readings)
+        return [reading for each in senses for reading in readings if reading.sense == each]
+
+    def all_pins(self) -> list[Pin]:
+        of_parts = [pin for part in self.as_built().part for pin in part.pins()]
+        return of_parts + (self.pins.pins() if self.pins else [])
+
+    def signals(self) -> dict[str, int]:
+        """The GPIO of each signal, by a name such as "i2c SDA" or "button"."""
+        return {pin.name: pin.gpio for pin in self.all_pins() if pin.gpio is not None}
+
+    def as_built(self) -> Self:
+        """Less the parts that only the simulated robot has."""
+        return replace(self, part=tuple(part for part in self.part if part.fitted))
+
+    def with_keys(self, kind: str, **keys: Any) -> Self:
+        """With these keys changed in the parts of this kind."""
+        parts = (replace(part, **keys) if part.kind == kind else part for part in self.part)
+        return replace(self, part=tuple(parts))
+
+    def without(self, *kinds: str) -> Self:
+        return replace(self, part=tuple(part for part in self.part if part.kind not in kinds))
+
+    def document(self) -> dict[str, Any]:
+        """As plain data, which `profile_from` takes."""
+        tables: dict[str, Any] = msgspec.to_builtins(replace(self, part=()))
+        return tables | {"part": [part.table() for part in self.part]}
 
     def firmware_defaults(self) -> dict[str, Value]:
         """The settings that fit the firmware to this body, by parameter name."""
         gain_m_s_per_v = self.motor.rad_s_per_v * self.body.wheel_diameter_m / 2
         flat_out_m_s = gain_m_s_per_v * (self.battery.nominal_v - self.motor.dead_band_v)
         flat_out_m_s *= min(self.motor.strengths)
+        counts = self.motor.counts_per_turn
         return {
             "body.wheel_diameter_m": self.body.wheel_diameter_m,
             "body.track_m": self.body.track_m,
-            "body.counts_per_turn": self.motor.counts_per_turn,
+            **({"body.counts_per_turn": counts} if counts else {}),
             "body.radius_m": self.body.radius_m,
-            "body.side_sensor_deg": min(max(abs(self.ranges.bearings_deg[0]), 10), 80),
-            "body.cone_deg": self.ranges.cone_deg,
             "motor.left_gain_m_s_per_v": gain_m_s_per_v * self.motor.strengths[0],
             "motor.right_gain_m_s_per_v": gain_m_s_per_v * self.motor.strengths[1],
             "motor.left_dead_band_v": self.motor.dead_bands_v[0],
             "motor.right_dead_band_v": self.motor.dead_bands_v[1],
             "motor.lag_s": self.motor.lag_s,
+            "motor.supply_v": self.battery.nominal_v,
             "wheels.top_speed_m_s": min(0.85 * flat_out_m_s, 1),
             "safety.low_battery_v": self.battery.low_v,
+            **{name: value for part in self.part for name, value in part.settings().items()},
             **dict(flattened(self.settings)),
         }
 
@@ -136,7 +92,56 @@ class Profile(Section, frozen=True):
 def load_profile(name: str | Path) -> Profile:
     """The profile shipped under `name`, or the one in that file."""
     path = find("robot", name, PROFILES)
-    return convert(read_toml(path), Profile, path)
+    return profile_from(read_toml(path), path, path.parent)
+
+
+def profile_from(document: Any, source: object, folder: Path | None = None) -> Profile:
+    """Check `document`. Users' parts are loaded only with the `folder` of the file that it is."""
+    tables = dict(with_parts(convert(document, dict[str, Any], source), source))
+    listed = tables.pop("part")
+    profile = convert(tables, Profile, source)
+    if not isinstance(listed, list | tuple) or len(listed) > MOST_PARTS:
+        raise ForeflexError(f"{source}: part: give up to {MOST_PARTS} tables, each as [[part]]")
+    parts = (part_from(t, f"{source}: part #{n}", folder) for n, t in enumerate(listed, 1))
+    profile = replace(profile, part=tuple(parts))
+    check(profile, source)
+    return profile
+
+
+def check(profile: Profile, source: object) -> None:
+    """Refuse parts that cannot work together."""
+    if problem := _problem_in_readings(profile):
+        raise ForeflexError(f"{source}: {problem}")
+    if profile.pins:
+        try:
+            with blaming(profile.part):
+                profile.pins.check(profile.all_pins())
+                for part in profile.part:
+                    part.check_pins()
+        except ValueError as error:
+            raise ForeflexError(f"{source}: pins: {error}") from None
+
+
+def _problem_in_readings(profile: Profile) -> str | None:
+    readings = profile.readings()
+    if len(readings) > MOST_READINGS:
+        return f"its parts give {len(readings)} readings; keep to {MOST_READINGS}"
+    for name, count in Counter(reading.name for reading in readings).items():
+        if count > 1:
+            return f"{count} readings are named {name}; remove a part, or give it other names"
+    for sense, count in Counter(reading.sense for reading in readings).items():
+        least, most = COUNTS.get(sense, (1, MOST_READINGS))
+        if not least <= count <= most:
+            wanted = most if least == most else f"at most {most}"
+            return f"its parts give {count} readings of the sense {sense}; make that {wanted}"
+        forms = {(reading.scale, reading.no_news) for reading in profile.readings(sense)}
+        if sense == "ranges" and forms != {(1000, RANGE_NO_NEWS)}:
+            return f"ranges are in millimetres; give each scale=1000 and no_news={RANGE_NO_NEWS}"
+        if len(forms) > 1:
+            return f"the readings of the sense {sense} differ in scale or no_news; make them alike"
+    if profile.readings("wheel_speed") and not profile.motor.counts_per_turn:
+        return "motor: counts_per_turn is missing; add it"
+    return None
 
 
 def profile_defaults(profile: Profile) -> dict[str, Any]:

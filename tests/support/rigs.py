@@ -10,7 +10,6 @@ import serial
 from foreflex.control.robot import Robot
 from foreflex_build.mpy import compiled
 from foreflex_build.source import FIRMWARE
-from foreflex_fw.core.board import BUTTON
 from foreflex_sim.image import robot_image
 from foreflex_sim.pins.rig import Rig, SteppedStream
 from foreflex_sim.runtimes import micropython
@@ -86,6 +85,6 @@ def connected(rig, port=None):
 
 
 def press(rig, seconds=0.1):
-    rig.forced[BUTTON] = 1
+    rig.forced["button"] = 1
     rig.advance(seconds)
-    del rig.forced[BUTTON]
+    del rig.forced["button"]

@@ -23,15 +23,21 @@ PUBLIC = "own"  # the package that users' files import and build on
 
 
 @cache
-def linked(entry: str) -> dict[str, bytes]:
-    """Source files and tables by path, from which `foreflex_fw.ENTRY` offers its `main`."""
+def linked(entry: str, drivers: tuple[str, ...] = ()) -> dict[str, bytes]:
+    """Source files and tables by path, from which `foreflex_fw.ENTRY` offers its `main`.
+
+    `drivers` are the classes of the robot's parts, as "parts.module.Class".
+    """
     rows = list(built_in_rows())
     declarations = Declarations()
     program = Program(entry, declarations)
-    for name in *shared_by_tasks(rows), entry:
+    named = [name.rpartition(".")[::2] for name in drivers]
+    for name in *shared_by_tasks(rows), *(module for module, _ in named), entry:
         program.read(name, joined=True)
     wanted: dict[str, set[str]] = defaultdict(set)
-    named = [name.rpartition(".")[::2] for row in rows for name in class_names(row)]
+    for module_name, member in named:
+        assert program.modules[module_name].meanings[member] == member, f"{member} is taken"
+    named += [name.rpartition(".")[::2] for row in rows for name in class_names(row)]
     for name, member in *named, *imported_late(entry), (entry, "main"):
         wanted[entry if program.read(name, joined=False).joined else name].add(member)
     wanted[PUBLIC] = set().union(*map(_defined_by, program.read(PUBLIC, joined=False).body))

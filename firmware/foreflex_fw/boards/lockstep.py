@@ -7,7 +7,8 @@ import time
 from array import array
 
 from foreflex_fw.commands import Commands
-from foreflex_fw.core.board import READINGS, Board, Port
+from foreflex_fw.core.board import Board, Port
+from foreflex_fw.core.layout import Layout
 from foreflex_fw.kernels.framing import copy
 from foreflex_fw.link.frames import unpack
 from foreflex_fw.link.link import OUT_BYTES
@@ -15,13 +16,14 @@ from foreflex_fw.portable import Any, Ints, micropython, zeros
 from foreflex_fw.robot import Robot
 from foreflex_fw.storage.store import Store
 
-ASK = "<B%di" % READINGS  # whether to tick, and the readings
+ASK = "<B%di"  # whether to tick, and so many readings
 ANSWER = "<hhBB"  # left and right duty, whether a run is under way, ticks a second
 
 
 class LockstepBoard(Board):
-    def __init__(self) -> None:
-        self.readings = memoryview(zeros(READINGS))
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.readings = memoryview(zeros(layout.count))
         self.left = self.right = 0
 
     def read(self, readings: Ints) -> None:
@@ -58,10 +60,12 @@ class LockstepPort(Port):
 
 
 class Lockstep:
-    """The whole firmware, stepped from outside."""
+    """The whole firmware, stepped from outside. about["readings"] holds the lines of a `Layout`."""
 
     def __init__(self, defaults: "dict[str, Any]", folder: str, about: "dict[str, Any]") -> None:
-        self.board = LockstepBoard()
+        about = dict(about)
+        text = about.pop("readings", "")
+        self.board = LockstepBoard(Layout(lambda: iter(text.splitlines())))
         self.port = LockstepPort()
         self.robot = Robot(self.board, defaults, Store(folder), about)
         self.robot.listen([self.port], Commands(self.robot).answer)
@@ -98,9 +102,10 @@ def main() -> None:
     """
     lockstep = Lockstep(**unpack(_receive())[0])
     board, robot = lockstep.board, lockstep.robot
+    ask_format = ASK % board.layout.count
     idle_threshold = gc.threshold()
     while packet := _receive():
-        ask = struct.unpack_from(ASK, packet)
+        ask = struct.unpack_from(ask_format, packet)
         if ask[0]:
             board.readings[:] = array("i", ask[1:])
             gc.threshold(-1)  # no collection in the tick, where a user's rule would be blamed
@@ -109,7 +114,7 @@ def main() -> None:
             robot.brain.health[0] = time.ticks_diff(time.ticks_us(), began_us)
             gc.threshold(idle_threshold)
         else:
-            lockstep.serve(packet[struct.calcsize(ASK) :])
+            lockstep.serve(packet[struct.calcsize(ask_format) :])
             if robot.gate.is_open and not robot.gate.ticks:
                 gc.collect()  # or garbage would count as used
                 robot.brain.health[2] = gc.mem_free()

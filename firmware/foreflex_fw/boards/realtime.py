@@ -12,8 +12,8 @@ from micropython import heap_lock, heap_unlock
 
 from foreflex_fw.boards.rp2_board import Rp2Board
 from foreflex_fw.commands import Commands
-from foreflex_fw.core.declarations import Refusal
 from foreflex_fw.core.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
+from foreflex_fw.core.layout import Layout
 from foreflex_fw.drivers import led
 from foreflex_fw.drivers.ports import UartPort, UsbPort
 from foreflex_fw.link.frames import WIFI_FILE
@@ -23,9 +23,10 @@ from foreflex_fw.robot import Robot
 from foreflex_fw.storage.store import Store
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
-CONFIG_FORMAT = 1
+CONFIG_FORMAT = 2
+_PARTS = "/lib/foreflex_fw/parts/"
 _SENDING_WAIT_MS = 2
 _LONGEST_WAIT_MS = 1000
 _STEP_MS = 6  # a call's step is begun only with this long to go
@@ -49,7 +50,7 @@ class RealTimeRobot(Robot):
         about = {
             "board": os.uname().machine,
             "serial": binascii.hexlify(machine.unique_id()).decode(),
-            "can_dock": config["can_dock"],
+            "part_fault": board.fault,
             "firmware": config["about"]["firmware"],
         }
         super().__init__(board, config["defaults"], Store(""), about)
@@ -71,13 +72,6 @@ class RealTimeRobot(Robot):
             return lambda: {"state": state}
         ports.append(self._radio)
         return self._radio.describe
-
-    def check_needs(self, task: str, needs: "list[str]") -> None:
-        if "beacon" in needs and not self.about["can_dock"]:
-            raise Refusal(
-                "%s needs beacon receivers and a floor sensor or charger pin; "
-                "add them to the profile's [pins] and flash again" % task
-            )
 
     def after_prepare(self) -> None:
         self.health = self.brain.health
@@ -165,12 +159,20 @@ def _config() -> Any:
         return json.loads(file.read())  # `load` would ask the flash for one byte at a time
 
 
+def _reading_lines() -> "Iterator[str]":
+    with open(_PARTS + "readings.txt") as file:
+        yield from file
+
+
+def fitted_board() -> Rp2Board:
+    with open(_PARTS + "fitted.json") as file:
+        return Rp2Board(json.loads(file.read()), Layout(_reading_lines))
+
+
 def main() -> None:
-    config = _config()
-    if config["format"] != CONFIG_FORMAT:
+    if _config()["format"] != CONFIG_FORMAT:
         raise ValueError("robot.json is from another version of foreflex; run `foreflex flash`")
-    board = Rp2Board(config["pins"], config["range_period_ms"])
-    del config
+    board = fitted_board()
     robot = None
     try:
         robot = RealTimeRobot(board, _config)

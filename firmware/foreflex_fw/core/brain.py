@@ -3,7 +3,8 @@
 from foreflex_fw.core.catalog import Catalog
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Signal
-from foreflex_fw.core.senses import RAW, Senses
+from foreflex_fw.core.layout import Layout
+from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.task import Task
 from foreflex_fw.core.wheels import Wheels
 
@@ -21,7 +22,7 @@ HEALTH = (
 
 class Brain:
     def __init__(
-        self, number: int, task: str, rule: str, context: Context, catalog: Catalog
+        self, number: int, task: str, rule: str, context: Context, catalog: Catalog, layout: Layout
     ) -> None:
         declared, classes = catalog.find(task, rule, context.settings)
         task_class, loop_class, rule_class, context.underneath = classes
@@ -36,8 +37,8 @@ class Brain:
         self.status = context.signals.claim(*STATUS)
         self.status[0] = number
         self.health = context.signals.claim(*HEALTH)  # written by whatever keeps the time
-        self.readings = context.signals.claim(*RAW)
-        self.senses = context.senses = Senses(context, self.readings)
+        self.senses = context.senses = Senses(context, layout)
+        self.inputs = self.senses.readings, self.senses.button, self.senses.battery_mv
         self.sense = self.senses.step  # bound once, for speed
         self.wheels = Wheels(context, self.senses)
         self.task: Task = task_class(

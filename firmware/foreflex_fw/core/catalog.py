@@ -60,7 +60,7 @@ class Catalog:
             wired(task_row["loops"].get("underneath"), settings),
         )
         names = task_row["class"], loop, rule_row and rule_row["class"], underneath
-        kinds = [name and (self.classes.get(name) or _class(name)) for name in names]
+        kinds = [name and (self.classes.get(name) or class_named(name)) for name in names]
         _release()
         return task_row, kinds
 
@@ -79,12 +79,12 @@ def rules_of(task_row: "Row", rows: "Iterable[Row]") -> "dict[str, str]":
 def built_in_rows() -> "Iterator[Row]":
     for name in _modules_in("tasks"):
         declaration = _module("tasks." + name).TASK
-        yield {"task": name.replace("_", "-"), "class": _class_name("tasks", name)} | declaration
+        yield {"task": name.replace("_", "-"), "class": class_name("tasks", name)} | declaration
     for name in _modules_in("rules"):
-        kind = _class(_class_name("rules", name))
+        kind = class_named(class_name("rules", name))
         yield {
             "rule": name.replace("_", "-"),
-            "class": _class_name("rules", name),
+            "class": class_name("rules", name),
             "family": kind.family,
             "role": kind.role,
             "wiring": getattr(kind, "wiring", None),
@@ -104,7 +104,7 @@ def parameters() -> "dict[str, ParamRow]":
     _module("robot")
     for row in built_in_rows():
         for name in class_names(row):
-            _class(name)
+            class_named(name)
     # Users' files bring parameters that a robot without them does not have.
     names = [n for n in sys.modules if n.startswith(PACKAGE) and not n.startswith(PACKAGE + "own")]
     found = [value for name in sorted(names) for value in sys.modules[name].__dict__.values()]
@@ -120,7 +120,7 @@ def _modules_in(package: str) -> "list[str]":
     return [name[:-3] for name in files if name.endswith(".py") and name[0] not in "._"]
 
 
-def _class_name(package: str, module: str) -> str:
+def class_name(package: str, module: str) -> str:
     camel = "".join(word[0].upper() + word[1:] for word in module.split("_"))
     return "%s.%s.%s" % (package, module, camel)
 
@@ -130,7 +130,7 @@ def _module(name: str) -> Any:
     return sys.modules[PACKAGE + name]
 
 
-def _class(name: str) -> Any:
+def class_named(name: str) -> Any:
     module, member = name.rsplit(".", 1)
     if LINKED and member in globals():
         return globals()[member]

@@ -1,43 +1,25 @@
-"""The raw readings, and what the robot makes of them: nearness, wheel speeds and odometry."""
+"""The raw readings, and what the robot makes of them: nearness, wheel speeds and odometry.
+
+A sense that the robot lacks reads as if there were nothing to sense.
+"""
 
 from array import array
 
-from foreflex_fw.core.board import (
-    BATTERY,
-    BEACON_LEFT,
-    BUMPER_LEFT,
-    DOCK,
-    ENCODER_LEFT,
-    RANGE_LEFT,
-    RANGE_NOTHING,
-)
+from foreflex_fw.core.board import RANGE_NOTHING
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
+from foreflex_fw.core.layout import AHEAD, BEHIND, LEFT, RIGHT, Layout, sectors
 from foreflex_fw.exact import MILLION, PI, UNIT, divide, sin
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.motion import nearness, reckon, travel
-from foreflex_fw.portable import Ints, zeros
+from foreflex_fw.portable import Any, Ints, zeros
 
 WHEEL = Param("body.wheel_diameter_m", 0.032, (0.02, 0.15), "m", "Wheel diameter")
 TRACK = Param("body.track_m", 0.078, (0.04, 0.5), "m", "Distance between the wheels")
 COUNTS = Param("body.counts_per_turn", 617.4, (100, 10_000), "", "Encoder counts a wheel turn")
 REACH = Param("avoid.reach_m", 0.18, (0.02, 1.2), "m", "Range at which an obstacle is noticed")
+SUPPLY = Param("motor.supply_v", 4.8, (1, 30), "V", "Battery voltage, if no part measures it")
 
-RANGE_HELP = "2: nothing in reach; -0.001: no news; -0.002: invalid"
-RAW = (
-    Signal("encoder_left", 1, "counts", "Left encoder, modulo 65536"),
-    Signal("encoder_right", 1, "counts", "Right encoder, modulo 65536"),
-    Signal("range_left_m", 1000, "m", RANGE_HELP),
-    Signal("range_centre_m", 1000, "m", RANGE_HELP),
-    Signal("range_right_m", 1000, "m", RANGE_HELP),
-    Signal("bumper_left", 1, "", "1 while pressed"),
-    Signal("bumper_right", 1, "", "1 while pressed"),
-    Signal("beacon_left", 1, "", "Bursts heard, 0 to 8"),
-    Signal("beacon_right", 1, "", "Bursts heard, 0 to 8"),
-    Signal("on_dock", 1, "", "1 on the dock"),
-    Signal("battery_v", 1000, "V", "Real battery voltage"),
-    Signal("button", 1, "", "1 while pressed"),
-)
 SPEEDS = (
     Signal("wheel_left_m_s", 1000, "m/s", "Left wheel's speed"),
     Signal("wheel_right_m_s", 1000, "m/s", "Right wheel's speed"),
@@ -59,23 +41,86 @@ def _sine_table() -> "array[int]":
 SINE = _sine_table()
 
 
+class Held:
+    """A sense whose part has no news in some ticks. Its last values then stand."""
+
+    def __init__(self, raw: Ints, no_news: int) -> None:
+        self.raw, self.no_news = raw, no_news
+        self.values, self.ages = zeros(len(raw)), zeros(len(raw))
+
+    def step(self) -> int:
+        raw, ages, oldest = self.raw, self.ages, 0
+        for at in range(len(raw)):
+            if raw[at] == self.no_news:
+                ages[at] += 1
+                oldest = max(oldest, ages[at])
+            else:
+                ages[at] = 0
+                self.values[at] = raw[at]
+        return oldest
+
+
+class Contacts:
+    """Any number of contacts, as a left and a right one. One dead ahead counts as both."""
+
+    def __init__(self, contacts: Ints, bearings_deg: "list[int]") -> None:
+        self.contacts = contacts
+        self.masks = [(0 <= each <= 90) + 2 * (-90 <= each <= 0) for each in bearings_deg]
+        self.values = zeros(2)
+
+    def step(self) -> int:
+        pressed = 0
+        for at in range(len(self.masks)):
+            if self.contacts[at]:
+                pressed |= self.masks[at]
+        self.values[0] = pressed & 1
+        self.values[1] = pressed >> 1
+        return 0
+
+
 class Senses:
-    def __init__(self, context: Context, readings: Ints) -> None:
-        self.readings = readings
-        self.encoders = readings[ENCODER_LEFT : ENCODER_LEFT + 2]
-        self.ranges_mm = readings[RANGE_LEFT : RANGE_LEFT + 3]
-        self.bumpers = readings[BUMPER_LEFT : BUMPER_LEFT + 2]
-        self.beacon = readings[BEACON_LEFT : BEACON_LEFT + 2]
-        self.on_dock = readings[DOCK : DOCK + 1]
-        self.battery_mv = readings[BATTERY : BATTERY + 1]
-        self.near = zeros(3)  # left, centre, right: 0 when clear, ONE when touching
-        self.held_mm = array("i", [RANGE_NOTHING] * 4)  # and then the least of them
-        self.ages = zeros(3)
+    def __init__(self, context: Context, layout: Layout) -> None:
+        self.layout = layout
+        placeholders: Any = [None] * layout.count  # the layout describes them
+        self.readings = context.signals.claim(*placeholders)
+        self.held = {
+            sense: Held(self.readings[start:end], no_news)
+            for sense, (start, end, _, no_news) in layout.spans.items()
+            if no_news is not None and sense != "ranges"
+        }
+        self.jobs = [held.step for held in self.held.values()]
+        self.encoders = self.values("wheel_speed", 2)
+        self.ranges_mm = self.values("ranges")
+        self.beacon = self.values("beacon", 2)
+        self.on_dock = self.values("dock", 1)
+        self.battery_mv = self.values("battery", 1)
+        self.button = self.values("button", 1)
+        self.bumpers = self.values("contact", 2)  # left, right
+        bearings_deg = layout.bearings_of("contact")
+        if bearings_deg and (sides := Contacts(self.bumpers, bearings_deg)).masks != [1, 2]:
+            self.bumpers = sides.values
+            self.jobs.append(sides.step)
+
+        bearings_deg = layout.bearings_of("ranges")
+        self.range_count = count = len(bearings_deg)
+        self.sectors = array("i", sectors(bearings_deg))
+        self.nearness = zeros(count)  # of each sensor, in input order: 0 when clear, ONE touching
+        self.each_mm = array("i", [RANGE_NOTHING] * count)
+        self.near = zeros(3)  # the nearest on the left, ahead and on the right
+        self.held_mm = array("i", [RANGE_NOTHING] * 4)  # likewise, and then the least of them
+        self.ages = zeros(count)
+
+        self.has_odometry = self.has("wheel_speed")
+        # The compass needs one sensor straight ahead, and one at the same angle to either side.
+        front = sorted([(s, b) for s, b in zip(self.sectors, bearings_deg) if s != BEHIND])
+        side_deg = front[0][1] if front else 0
+        fan = [(LEFT, side_deg), (AHEAD, 0), (RIGHT, -side_deg)]
+        self.suits_map = self.has_odometry and front == fan and 10 <= side_deg <= 80
         self.counted = zeros(2)
         self.moved_um = zeros(2)
         self.driven_um = zeros(1)
-        self.speeds = context.signals.claim(*SPEEDS)
-        self.pose = context.signals.claim(*POSE)
+        self.speeds = context.signals.claim(*SPEEDS) if self.has_odometry else zeros(2)
+        self.pose = context.signals.claim(*POSE) if self.has_odometry else zeros(3)
         self.estimate: tuple[Ints, Ints] | None = None
         self.most_counts = 0  # so the first tick only notes where the encoders stand
         context.on_settings(self.configure)
@@ -86,37 +131,59 @@ class Senses:
         self.counts_limit = (FASTEST_UM_S << 8) // (self.count_um * self.rate_hz)
         self.urad_per_um = divide(MILLION << 8, settings[TRACK])
         self.reach_mm = settings.scaled(REACH, 1000)
+        if not self.has("battery"):
+            self.battery_mv[0] = settings.scaled(SUPPLY, 1000)
 
     def track(self, pose: Ints, driven_um: Ints) -> None:
         """Advance this pose too, which its owner corrects, and add up the way driven forwards."""
         self.estimate = pose, driven_um
 
+    def has(self, sense: str) -> bool:
+        return sense in self.layout.spans
+
+    def values(self, sense: str, absent: int = 0) -> Ints:
+        """A sense's integers, renewed in each tick. If the robot lacks it, `absent` zeros."""
+        if sense in self.held:
+            return self.held[sense].values
+        span = self.layout.spans.get(sense)
+        return self.readings[span[0] : span[1]] if span else zeros(absent)
+
     def scaled(self, sense: str) -> "tuple[Ints, int]":
-        """A sense's readings, and what they are divided by to give its unit."""
-        return {
-            "ranges": (memoryview(self.held_mm)[:3], 1000),
-            "contact": (self.bumpers, 1),
-            "beacon": (self.beacon, 1),
-            "dock": (self.on_dock, 1),
-            "battery": (self.battery_mv, 1000),
-            "wheel_speed": (self.speeds, 1000),
-        }[sense]
+        """A sense's values in input order, and what they are divided by to give its unit."""
+        if sense == "wheel_speed":
+            return self.speeds, 1000
+        values = self.each_mm if sense == "ranges" else self.values(sense)
+        return values, self.layout.spans[sense][2] if self.has(sense) else 1
 
     def step(self) -> int:
-        """Returns the ticks since the quietest range sensor last answered."""
-        moved_um = self.moved_um
-        travel(
-            moved_um,
-            self.speeds,
-            self.counted,
-            self.encoders,
-            self.count_um,
-            self.most_counts,
-            self.rate_hz,
+        """Returns the ticks since the quietest sensor last answered."""
+        stale_ticks: int = nearness(
+            self.near,
+            self.held_mm,
+            self.nearness,
+            self.each_mm,
+            self.ages,
+            self.ranges_mm,
+            self.sectors,
+            self.range_count,
+            self.reach_mm,
         )
-        self.most_counts = self.counts_limit
-        reckon(self.pose, self.driven_um, moved_um, SINE, self.urad_per_um)
-        if self.estimate:
-            pose, driven_um = self.estimate
-            reckon(pose, driven_um, moved_um, SINE, self.urad_per_um)
-        return nearness(self.near, self.held_mm, self.ages, self.ranges_mm, 3, self.reach_mm)
+        for job in self.jobs:
+            stale_ticks = max(stale_ticks, job())
+        if self.has_odometry:
+            moved_um = self.moved_um
+            travel(
+                moved_um,
+                self.speeds,
+                self.counted,
+                self.encoders,
+                self.count_um,
+                self.most_counts,
+                self.rate_hz,
+            )
+            self.most_counts = self.counts_limit
+            reckon(self.pose, self.driven_um, moved_um, SINE, self.urad_per_um)
+            if self.estimate:
+                pose, driven_um = self.estimate
+                reckon(pose, driven_um, moved_um, SINE, self.urad_per_um)
+        return stale_ticks

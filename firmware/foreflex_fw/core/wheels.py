@@ -1,6 +1,6 @@
 """Wheel-speed control: from a commanded speed and turn rate to motor duty."""
 
-from foreflex_fw.core.board import BATTERY, FULL_DUTY
+from foreflex_fw.core.board import FULL_DUTY
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import TRACK, Senses
@@ -31,11 +31,13 @@ DUTY = (
 
 class Wheels:
     def __init__(self, context: Context, senses: Senses) -> None:
-        self.readings = senses.readings
-        self.speeds = senses.speeds
+        self.battery_mv = senses.battery_mv
         self.command = context.signals.claim(*COMMAND)
         self.duty = context.signals.claim(*DUTY)
         self.targets = zeros(2)
+        # With no encoders the loop is open, and the wheels are taken to do as they are asked.
+        self.closed_loop = senses.has_odometry
+        self.speeds = senses.speeds if self.closed_loop else self.targets
         self.expected = zeros(2)
         self.integral = zeros(2)
         self.stalled = zeros(2)
@@ -54,8 +56,8 @@ class Wheels:
         self.follow = divide((UNIT - remains) << 8, UNIT)
         self.half_track = settings.scaled(TRACK, 1 << 15)
         self.top_mm_s = settings.scaled(TOP_SPEED, 1000)
-        self.kp = settings.scaled(KP, 256)
-        self.ki = settings.per_tick(KI, 256)
+        self.kp = settings.scaled(KP, 256) * self.closed_loop
+        self.ki = settings.per_tick(KI, 256) * self.closed_loop
 
     def drive(self, speed_mm_s: int, turn_mrad_s: int) -> None:
         """Work out this tick's duty. The turn rate must lie within 100 rad/s."""
@@ -76,5 +78,5 @@ class Wheels:
             self.follow,
             self.kp,
             self.ki,
-            self.readings[BATTERY],
+            self.battery_mv[0],
         )

@@ -1,1 +1,1 @@
-"""Drivers, one part a file."""
+"""Drivers of the controller itself. Those of a robot's parts are in `parts`."""

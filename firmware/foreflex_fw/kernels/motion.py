@@ -5,28 +5,44 @@ from foreflex_fw.portable import micropython, ptr32
 
 @micropython.viper
 def nearness(
-    near: ptr32, held_mm: ptr32, ages: ptr32, ranges_mm: ptr32, n: int, reach_mm: int
+    near: ptr32,
+    held_mm: ptr32,
+    each_near: ptr32,
+    each_mm: ptr32,
+    ages: ptr32,
+    ranges_mm: ptr32,
+    sectors: ptr32,
+    n: int,
+    reach_mm: int,
 ) -> int:
-    """near = max(0, 1 - range / reach), held, like the range, until there is valid news.
+    """each_near = max(0, 1 - range / reach), held, like the range, until there is valid news.
 
-    held_mm[n] gets the least of the ranges.
+    `near` and `held_mm` get the nearest in each of three sectors, and held_mm[3] that of all three.
     Returns the number of ticks since the quietest sensor last answered.
     """
     pad = 32 if int(1) << 31 > 0 else 0
     oldest = 0
-    least_mm = 32767
+    least_mm = 2000
+    for sector in range(3):
+        near[sector] = 0
+        held_mm[sector] = least_mm
     for i in range(n):
-        range_mm = ranges_mm[i] << pad >> pad
-        age = ages[i] + 1 if range_mm == -1 else 0
+        mm = ranges_mm[i] << pad >> pad
+        age = ages[i] + 1 if mm == -1 else 0
         ages[i] = age
         if age > oldest:
             oldest = age
-        if range_mm >= 0:
-            held_mm[i] = range_mm
-            near[i] = ((reach_mm - range_mm) << 14) // reach_mm if range_mm < reach_mm else 0
-        if held_mm[i] < least_mm:
-            least_mm = held_mm[i]
-    held_mm[n] = least_mm
+        if mm >= 0:
+            each_mm[i] = mm
+            each_near[i] = ((reach_mm - mm) << 14) // reach_mm if mm < reach_mm else 0
+        mm = each_mm[i]
+        sector = sectors[i]
+        if sector < 3 and mm < held_mm[sector]:
+            held_mm[sector] = mm
+            near[sector] = each_near[i]
+            if mm < least_mm:
+                least_mm = mm
+    held_mm[3] = least_mm
     return oldest
 
 

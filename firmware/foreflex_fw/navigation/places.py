@@ -47,7 +47,7 @@ PATIENCE_S = 4
 class Places:
     def __init__(self, context: Context, senses: Senses) -> None:
         self.senses = senses
-        self.pose = context.signals.claim(*POSE)
+        self.pose = context.signals.claim(*POSE) if senses.suits_map else zeros(3)
         self.compass = Compass(context, senses, self.pose)
         self.value = zeros(CELLS)
         self.cell_um: int = context.settings[CELL]
@@ -62,7 +62,7 @@ class Places:
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
-        self.enabled = settings[ENABLED]
+        self.enabled = settings[ENABLED] and self.senses.suits_map
         self.rate_hz = settings.scaled(RATE)
         self.bearing = settings.scaled(BEARING, 256) // 360
 

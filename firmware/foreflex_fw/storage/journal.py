@@ -5,7 +5,7 @@ rows run out, only every second one is noted, then every fourth, and so on. As R
 new row lands on one that the coarser spacing no longer needs, so nothing is ever moved.
 """
 
-from foreflex_fw.core.board import BATTERY, BUMPER_LEFT, BUMPER_RIGHT, DOCK, RANGE_INVALID
+from foreflex_fw.core.board import RANGE_INVALID
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.core.task import SEARCHING
 from foreflex_fw.kernels.journalling import notice
@@ -37,7 +37,7 @@ class Journal:
     def __init__(self, brain: Brain, ticks: int) -> None:
         self.brain = brain
         self.settings = dict(brain.context.settings.values)
-        self.readings = brain.readings
+        self.senses = senses = brain.senses
         self.mode: Ints = brain.task.mode
         self.flat: Ints = brain.task.flat_batteries
         self.totals = zeros(_WIDTH)
@@ -46,15 +46,14 @@ class Journal:
         self.event_ticks, self.event_kinds = zeros(MAX_EVENTS), zeros(MAX_EVENTS)
         self.events = self.flat_batteries = self.contact_ticks = 0
         self.both_wheels_um, self.last_mode = zeros(1), zeros(1)
-        bumpers = self.readings[BUMPER_LEFT : BUMPER_RIGHT + 1]
-        moved_um = brain.senses.moved_um
+        bumpers, moved_um = senses.bumpers, senses.moved_um
         self.watched = self.both_wheels_um, moved_um, bumpers, self.mode, self.last_mode
         self.seconds = 0
         self.period_s = 1
         self.next_second = brain.rate_hz - 1
         self.touched_at = -brain.rate_hz
         # A bit for each range sensor: it has given no valid reading yet; it has given an invalid.
-        self.unproven = (1 << len(brain.senses.ranges_mm)) - 1
+        self.unproven = (1 << senses.range_count) - 1
         self.distrusted = 0
 
     def step(self, tick: int) -> None:
@@ -78,6 +77,8 @@ class Journal:
         self._bring_up_to_date(ticks - 1)
         brain = self.brain
         rows, events = min(self.seconds + 1, ROWS), min(self.events, MAX_EVENTS)
+        invalid = self.unproven & self.distrusted
+        names = self.senses.layout.names_of("ranges") if invalid else []
         fields = {
             "format": FORMAT,
             "task": brain.task_name,
@@ -90,7 +91,7 @@ class Journal:
             "totals": list(self.totals),
             "contact_ticks": self.contact_ticks,
             "flat_batteries": self.flat_batteries,
-            "invalid_range_bits": self.unproven & self.distrusted,
+            "invalid_sensors": [name for at, name in enumerate(names) if invalid >> at & 1],
             "rows": rows,
             "period_s": self.period_s,
             "events": self.events,
@@ -103,13 +104,13 @@ class Journal:
         ]
 
     def _look_closer(self, tick: int) -> None:
-        if self.readings[BUMPER_LEFT] or self.readings[BUMPER_RIGHT]:
+        if self.senses.bumpers[0] or self.senses.bumpers[1]:
             self._touch(tick)
         if self.mode[0] != self.last_mode[0]:
             self._change_mode(tick)
 
     def _check_ranges(self) -> None:
-        ranges_mm = self.brain.senses.ranges_mm
+        ranges_mm = self.senses.ranges_mm
         for sensor in range(len(ranges_mm)):
             if ranges_mm[sensor] >= 0:
                 self.unproven &= ~(1 << sensor)
@@ -120,7 +121,7 @@ class Journal:
         self.contact_ticks += 1
         if tick - self.touched_at > (_BUMP_GAP_MS * self.brain.rate_hz + 999) // 1000:
             self.totals[_BUMPS] += 1
-            self.note(tick, self.readings[BUMPER_LEFT] + 2 * self.readings[BUMPER_RIGHT])
+            self.note(tick, self.senses.bumpers[0] + 2 * self.senses.bumpers[1])
         self.touched_at = tick
 
     def _change_mode(self, tick: int) -> None:
@@ -128,8 +129,8 @@ class Journal:
             self.totals[_SEARCHES] += 1
             self.note(tick, _SEARCH)
         elif self.last_mode[0] == SEARCHING:
-            self.totals[_DOCKED] += self.readings[DOCK]
-            self.note(tick, _REACHED if self.readings[DOCK] else _GIVEN_UP)
+            self.totals[_DOCKED] += self.senses.on_dock[0]
+            self.note(tick, _REACHED if self.senses.on_dock[0] else _GIVEN_UP)
         self.last_mode[0] = self.mode[0]
         self._bring_up_to_date(tick)
 
@@ -149,7 +150,7 @@ class Journal:
         totals = self.totals
         totals[_DISTANCE] = min(totals[_DISTANCE] + self.both_wheels_um[0] // 2000, 1_000_000_000)
         self.both_wheels_um[0] %= 2000
-        totals[_BATTERY] = self.readings[BATTERY]
+        totals[_BATTERY] = self.senses.battery_mv[0]
         if self.flat[0] != self.flat_batteries:
             self.flat_batteries = self.flat[0]
             self.note(tick, _FLAT)

@@ -81,16 +81,23 @@ def flash(
 @click.command()
 @options.one_port
 @click.option("--yes", is_flag=True, help="Ask nothing: turn the wheels, skip what needs hands.")
+@click.option(
+    "--robot", "own", type=PATH, metavar="FILE", help="The profile, to test parts of your own."
+)
 @options.as_json
-def selftest(port: str | None, yes: bool, as_json: bool) -> None:
+def selftest(port: str | None, yes: bool, own: Path | None, as_json: bool) -> None:
     """Check each part, and measure the motors. Any fault is named, with its cure."""
     from foreflex.device.devices import connect
     from foreflex.device.owner import AtKeyboard, Owner
     from foreflex.device.selftest import selftest
+    from foreflex_sim.profile import load_profile
 
+    profile = load_profile(str(own)) if own else None
     owner = Owner(wheels_may_turn=True) if yes else AtKeyboard()
     with connect(port) as robot:
-        checked = selftest(robot, owner, lambda found: click.echo(str(found).rstrip(), err=as_json))
+        checked = selftest(
+            robot, owner, lambda found: click.echo(str(found).rstrip(), err=as_json), profile
+        )
     if as_json:
         print_json(
             {"faults": checked.faults, "findings": checked.findings, "stored": checked.stored}

@@ -173,8 +173,9 @@ def _bodiless(profile: str | None, rule: str | None, task: str | None) -> "Robot
     from foreflex.control.simulation import usual_place
     from foreflex_sim.profile import load_profile, profile_defaults
 
-    defaults = profile_defaults(load_profile(profile or usual_place(task)[1]))
-    return Robot(Bench(defaults, rule, task), "the simulator")
+    robot = load_profile(profile or usual_place(task)[1])
+    readings = [reading.row() for reading in robot.readings()]
+    return Robot(Bench(profile_defaults(robot), readings, rule, task), "the simulator")
 
 
 def _text(value: Any) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypedDict
 
 from foreflex.control.client import Client
+from foreflex.control.needs import check_arena, check_senses
 from foreflex.control.run import Run
 from foreflex.control.saving import tell_blocks
 from foreflex.control.watch import Watch
@@ -83,10 +84,9 @@ class Robot(Client):
         task = declared.name
         if not 0 <= seed <= MAX_SEED:
             raise ForeflexError(f"seed {seed} is out of range; give one from 0 to {MAX_SEED}")
-        if "dock" in declared.needs and self.simulator and not self.simulator.body.arena.dock:
-            raise ForeflexError(
-                f"arena: {task} needs a dock; add a [dock] table with at_m = [x, y]"
-            )
+        check_senses(declared, self.identity["about"]["senses"], self.tasks)
+        if self.simulator:
+            check_arena(declared, self.simulator.body)
         if isinstance(weights, Path | str) and weights not in ("robot", "kept"):
             weights = Weights.load(weights)
         if is_user_file(rule):

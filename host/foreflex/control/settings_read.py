@@ -3,11 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from foreflex.control.simulation import usual_place
 from foreflex_base.settings import Parameter, to_robot
 from foreflex_build.user_files import catalog_with, short_name
 from foreflex_fw.core import catalog
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.core.context import Context
+from foreflex_fw.core.layout import Layout
+from foreflex_sim.image import about
+from foreflex_sim.profile import load_profile
 
 
 def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set[str]:
@@ -23,12 +27,17 @@ def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set
     params = catalog.parameters() | added
     parameters = {name: Parameter.from_row(p.row(p.default)) for name, p in params.items()}
     context = Context(Watched(to_robot(settings, parameters)), 0)
-    Brain(1, short_name(task), short_name(rule), context, tasks)
+    Brain(1, short_name(task), short_name(rule), context, tasks, _layout(task))
     return names
+
+
+def _layout(task: str) -> Layout:
+    text = about(load_profile(usual_place(task)[1]))["readings"]
+    return Layout(lambda: iter(text.splitlines()))
 
 
 def unread(task: str, rule: str, settings: Mapping[str, object]) -> set[str]:
     """The names in `settings` that can make no difference to this run."""
-    outside_the_brain = "safety.", "button."
+    outside_the_brain = "safety.", "button.", "motor.supply_v"
     names = {name for name in settings if not name.startswith(outside_the_brain)}
     return names and names - parameters_read(task, rule, settings)

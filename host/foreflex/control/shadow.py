@@ -22,7 +22,6 @@ from foreflex_base.errors import ForeflexError
 from foreflex_build.source import firmware_hash
 from foreflex_build.user_files import is_user_file
 from foreflex_fw.core.brain import HEALTH
-from foreflex_fw.core.senses import RAW
 from foreflex_fw.core.weights import role
 from foreflex_fw.robot import MAX_TICKS
 
@@ -45,7 +44,8 @@ class Shadow:
     ) -> None:
         self.overruled = settings or {}
         self.ticks = 0
-        self._bench = Bench({}, rule, task)
+        self._readings = logged.readings()
+        self._bench = Bench({}, map(msgspec.structs.astuple, self._readings), rule, task)
         self.robot = Robot(self._bench, "replay")
         try:
             self.setup = self._prepare(logged, rule, task)
@@ -70,9 +70,9 @@ class Shadow:
         self, recorded: Columns, after_tick: Sequence[Callable[[], None]] = ()
     ) -> NDArray[np.int32]:
         """Run the next ticks on these readings. Returns each tick's signals, as integers."""
-        readings = as_integers(recorded, RAW)
+        readings = as_integers(recorded, self._readings)
         self.ticks += len(readings)
-        frames = self._bench.run(readings.ravel().data, after_tick)
+        frames = self._bench.run(readings, after_tick)
         return np.frombuffer(frames, np.int32).reshape(len(readings), -1)
 
     def apply(self, change: Change) -> None:
@@ -87,7 +87,7 @@ class Shadow:
 
     def difference(self, recorded: Columns, words: NDArray[np.int32]) -> Difference | None:
         """The earliest in this stretch. An altered reading comes before its effects."""
-        replayed = {schema.CHECKSUM.name: schema.checksum(recorded).astype(float)}
+        replayed = {schema.CHECKSUM.name: schema.checksum(recorded, self._readings).astype(float)}
         for column, signal in zip(words.T, self.setup.signals, strict=True):
             if signal.name not in UNCHECKED:
                 replayed[signal.name] = column / signal.scale

@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import tomlkit
 
 from foreflex.control.robot import Robot
 from foreflex_base.errors import ForeflexError
-from foreflex_base.files import convert
 from foreflex_base.outputs import check_new, replacing
-from foreflex_sim.profile import SHORTEST_LAG_S, Profile
+from foreflex_sim.profile import Profile, profile_from
+from foreflex_sim.vehicle import SHORTEST_LAG_S
 
 
 def matched_profile(source: Robot | str | Path) -> Profile:
@@ -46,21 +45,19 @@ def _matched(
         "mismatch": 0,
     }
     fitted = profile | {"body": profile["body"] | body, "motor": profile["motor"] | motor}
-    return convert(fitted, Profile, source)
+    return profile_from(fitted, source)
 
 
 def write_profile(profile: Profile, path: Path) -> None:
     """As a new TOML file, for `--robot`."""
     check_new(path)
     with replacing(path) as scratch:
-        text = tomlkit.dumps(_without_blanks(msgspec.to_builtins(profile)))
+        text = tomlkit.dumps(_without_blanks(profile.document()))
         scratch.write_text(text, encoding="utf-8")
 
 
-def _without_blanks(table: dict[str, Any]) -> dict[str, Any]:
+def _without_blanks(value: Any) -> Any:
     """TOML has no null."""
-    return {
-        key: _without_blanks(value) if isinstance(value, dict) else value
-        for key, value in table.items()
-        if value not in (None, {})
-    }
+    if isinstance(value, dict):
+        return {key: _without_blanks(item) for key, item in value.items() if item not in (None, {})}
+    return [_without_blanks(item) for item in value] if isinstance(value, list | tuple) else value

@@ -17,11 +17,10 @@ from foreflex.device.repl import Repl, interrupted
 from foreflex.device.uf2 import blank_boards, install_micropython, which_to_get
 from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
-from foreflex_base.files import convert
 from foreflex_build.mpy import compiled
 from foreflex_build.user_files import user_files
 from foreflex_sim.image import OWN_FILE_MARK, dock_image, robot_image
-from foreflex_sim.profile import PROFILES, Profile, load_profile
+from foreflex_sim.profile import PROFILES, Profile, load_profile, profile_from
 from foreflex_sim.wiring import CONTROLLERS
 
 RECORD = "foreflex.json"
@@ -68,12 +67,12 @@ def flash(
     files. Each takes the place of any flashed before.
     """
     own = user_files(rule, task)
-    asked = _asked_for(robot, dock)
+    asked, given = _asked_for(robot, dock)
     port = locate(port)
     with interrupted(port) as board:
         try:
             record = _choose(board, asked, replace)
-            profile = _profile_of(record, port)
+            profile = given or _profile_of(record, port)
             if own and not profile:
                 raise ForeflexError(
                     f"{port}: a dock runs no rule or task; leave out --rule and --task"
@@ -86,24 +85,27 @@ def flash(
         moved = [_move_aside(board, path) for path in foreign]
         written = _install(board, files, progress)
         board.restart()
-    with suppress(DockFound):
-        connect_at(port, BOOT_S).close()
+    with suppress(DockFound), connect_at(port, BOOT_S) as started:
+        if fault := started.identity["about"].get("part_fault"):
+            raise ForeflexError(f"{port}: {fault}")
     version = ".".join(map(str, board.version))
     return Flashed(
         port, board.machine, version, profile.name if profile else "dock", written, moved
     )
 
 
-def _asked_for(robot: str | Path | Profile | None, dock: bool) -> Record | None:
+def _asked_for(
+    robot: str | Path | Profile | None, dock: bool
+) -> tuple[Record | None, Profile | None]:
     if robot is None:
-        return Record(1, dock=True) if dock else None
+        return Record(1, dock=True) if dock else None, None
     if dock:
         raise ForeflexError("a board is a robot or a dock; leave out --robot or --dock")
     if isinstance(robot, str) and robot.lower() in [p.stem for p in PROFILES.glob("*.toml")]:
-        return Record(1, shipped=robot.lower())
+        return Record(1, shipped=robot.lower()), None
     profile = robot if isinstance(robot, Profile) else load_profile(robot)
     robot_image(profile)  # refuses an unfit profile before any board is disturbed
-    return Record(1, profile=msgspec.to_builtins(profile))
+    return Record(1, profile=profile.document()), profile
 
 
 def _choose(board: Repl, asked: Record | None, replace: bool) -> Record:
@@ -144,7 +146,7 @@ def _profile_of(record: Record, port: str) -> Profile | None:
         return None
     if record.shipped:
         return load_profile(record.shipped)
-    return convert(record.profile, Profile, f"{port}: its stored profile (replace it by --robot)")
+    return profile_from(record.profile, f"{port}: its stored profile (replace it by --robot)")
 
 
 def _image(board: Repl, profile: Profile | None) -> dict[str, bytes]:

@@ -15,7 +15,7 @@ import numpy as np
 from foreflex.control.robot import Robot
 from foreflex.device.devices import connect
 from foreflex.records.result import only_invalid
-from foreflex.records.tally import RANGES
+from foreflex.records.setup import FIRST_READINGS
 from foreflex.records.weights import Weights, check_save
 from foreflex_base.errors import ForeflexError
 from foreflex_base.outputs import REPLACED, beside
@@ -23,6 +23,8 @@ from foreflex_base.settings import from_robot
 from foreflex_fw.storage import journal
 from foreflex_fw.storage.saved import JOURNALS
 from foreflex_fw.storage.store import VERSIONS
+
+_FIRST_RANGES = [name for name, (sense, *_) in FIRST_READINGS.items() if sense == "ranges"]
 
 
 class Event(msgspec.Struct, frozen=True):
@@ -86,7 +88,8 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
                 Period(from_s, to_s, distance_mm / 1000, bumps, searches, docked, after[-1] / 1000)
             )
         distance_mm, bumps, searches, docked, _ = fields["totals"]
-        invalid_bits = fields.get("invalid_range_bits", 0)  # release 0.1 stored none
+        bits = fields.get("invalid_range_bits", 0)  # what the first release stored, if anything
+        invalid = [name for at, name in enumerate(_FIRST_RANGES) if bits >> at & 1]
         return cls(
             **{name: fields[name] for name in _AS_STORED},
             settings={name: from_robot(v) for name, v in sorted(fields["settings"].items())},
@@ -97,7 +100,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
             distance_m=distance_mm / 1000,
             searches=searches,
             docked=docked,
-            invalid_sensors=tuple(name for n, name in enumerate(RANGES) if invalid_bits >> n & 1),
+            invalid_sensors=tuple(fields.get("invalid_sensors", invalid)),
             events_lost=fields["events"] - len(events) // 2,
             events=[
                 Event(tick / rate_hz, journal.EVENTS[kind])

@@ -3,23 +3,8 @@
 import sys
 from collections.abc import Mapping
 
-_HOLD = "Hold {} and press Enter"
-STEPS = {
-    "clear": "Switch the robot on, stand it on the floor with 30 cm clear all round, press Enter",
-    "button": _HOLD.format("the start button down"),
-    **{f"{side} bumper": _HOLD.format(f"the {side} bumper in") for side in ("left", "right")},
-    **{
-        f"{side} range": _HOLD.format(f"a hand 5 cm before the {side} range sensor")
-        for side in ("left", "centre", "right")
-    },
-    **{
-        f"{side} beacon": f"Stand the robot 1 m from the lit dock, with the dock 45 degrees to its "
-        f"{side}, and press Enter"
-        for side in ("left", "right")
-    },
-    "on pad": "Stand the robot on the dock's pad and press Enter",
-    "off pad": "Stand the robot on the bare floor and press Enter",
-}
+from foreflex_sim.modelling.selftest import Step
+
 MOVES = {
     "pulse": "Each wheel will now turn for a second. Lift the robot, with fingers and cables "
     "clear of the wheels, and watch them.",
@@ -42,8 +27,8 @@ class Owner:
     def __init__(self, wheels_may_turn: bool = False) -> None:
         self.wheels_may_turn = wheels_may_turn
 
-    def does(self, step: str) -> bool:
-        """Return once that one of STEPS is done, or False to skip it."""
+    def does(self, step: Step) -> bool:
+        """Return once `step` is done, or False to skip it."""
         return False
 
     def allows(self, move: str) -> bool:
@@ -61,8 +46,8 @@ class Owner:
 class AtKeyboard(Owner):
     """Asks on standard error. At the end of input it skips, and allows nothing."""
 
-    def does(self, step: str) -> bool:
-        return _choose(f"{STEPS[step]} (s skips):", {"": "yes", "y": "yes", "s": "skip"}) == "yes"
+    def does(self, step: Step) -> bool:
+        return _choose(f"{step.prompt} (s skips):", {"": "yes", "y": "yes", "s": "skip"}) == "yes"
 
     def allows(self, move: str) -> bool:
         return _choose(f"{MOVES[move]} Go on? [y/N]", {"y": "yes", "n": "no", "": "no"}) == "yes"

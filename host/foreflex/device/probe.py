@@ -22,6 +22,8 @@ class Probe:
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         self.setup = self._prepare(0, 0)
+        names = (signal.name for signal in self.setup.readings("wheel_speed"))
+        self.encoders = dict(zip(SIDES, names, strict=False))  # none, on some robots
 
     def look(self, seconds: float) -> Columns:
         """What the robot senses from now on, with its motors off."""
@@ -44,7 +46,7 @@ class Probe:
         """Drive at these duties from rest. A tick lost on the link is filled in."""
         for _ in range(_MOST_LOOKS):
             seen = self.look(0.1)
-            if all(np.ptp(counts(seen, side)) <= 1 for side in SIDES):
+            if all(np.ptp(counts(seen, name)) <= 1 for name in self.encoders.values()):
                 break
         self.setup = self._prepare(left, right)
         run = self.robot.start(self.setup, seconds / 60)
@@ -54,7 +56,7 @@ class Probe:
             raise Halted(result.ended)
         if result.frames_dropped > run.ticks // 10:
             raise ForeflexError("the link loses too much to measure the motors; use a cable")
-        seen |= {f"encoder_{side}": counts(seen, side) for side in SIDES}
+        seen |= {name: counts(seen, name) for name in self.encoders.values()}
         ticks = np.arange(run.ticks)
         return {name: np.interp(ticks, seen["tick"], column) for name, column in seen.items()}
 
@@ -68,7 +70,7 @@ class Probe:
         return self.robot.prepare("drive", "open-loop", settings=settings)
 
 
-def counts(seen: Columns, side: str) -> Floats:
+def counts(seen: Columns, encoder: str) -> Floats:
     """That encoder's counts since the first tick, without the wrap."""
-    column = np.unwrap(seen[f"encoder_{side}"], period=1 << 16)
+    column = np.unwrap(seen[encoder], period=1 << 16)
     return column - float(column[0])

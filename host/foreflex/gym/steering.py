@@ -66,7 +66,11 @@ class Steering:
     def odometry(self) -> Pose:
         signals = zip(self.run.setup.signals, self._words, strict=True)
         now = {signal.name: word / signal.scale for signal, word in signals}
-        return now["odometry_x_m"], now["odometry_y_m"], now["odometry_heading_rad"]
+        return (
+            now.get("odometry_x_m", 0),
+            now.get("odometry_y_m", 0),
+            now.get("odometry_heading_rad", 0),
+        )
 
     def await_episode(self) -> bool:
         """Let the robot roam until it wants a decision. False if the run ends first."""

@@ -16,12 +16,11 @@ from numpy.typing import NDArray
 from foreflex.logs import container, schema
 from foreflex.records.result import Result
 from foreflex.records.setup import Setup
-from foreflex.records.tally import SCORED, Tally
+from foreflex.records.tally import Tally, tallied
 from foreflex.records.telemetry import Columns
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.settings import Value
-from foreflex_fw.core.senses import RAW
 
 BATCH_BYTES = 500_000  # stays in the processor's cache while its columns are picked out
 DAMAGE = (*container.DAMAGE, McapError, RecursionError)
@@ -144,7 +143,7 @@ class LogFile:
 
     def load(self, signals: Collection[str] | None = None) -> Log:
         """All signals, or only these and those that scoring needs."""
-        wanted = {*self.chosen(signals), *SCORED, *self.setup.scored_signals}
+        wanted = {*self.chosen(signals), *tallied(self.setup), *self.setup.scored_signals}
         names = [name for name in self.chosen(None) if name in wanted]
         try:
             values = np.empty((len(names), self.most_ticks))
@@ -169,8 +168,7 @@ class LogFile:
                 raise ForeflexError(f"{self.path}: a newer foreflex wrote it; upgrade foreflex")
             self.setup = setup = msgspec.json.decode(fields["json"], type=Setup)
             self.signals = schema.logged_signals(setup)
-            needed = {"tick", "odometry_x_m", "odometry_y_m", *(signal.name for signal in RAW)}
-            if setup.rate_hz > 0 and needed <= {signal.name for signal in self.signals}:
+            if setup.rate_hz > 0 and any(signal.name == "tick" for signal in self.signals):
                 self._record = container.record_type(schema.blank_message(self.signals).dtype)
         elif name == "versions":
             self.versions = msgspec.json.decode(fields["json"], type=dict[str, str])

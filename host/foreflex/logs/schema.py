@@ -7,23 +7,22 @@ from numpy.typing import NDArray
 
 from foreflex.records.setup import Setup, Signal
 from foreflex.records.telemetry import TRUTH, Columns, as_integers
-from foreflex_fw.core.senses import RAW
 
 FORMAT = 1
 TOPIC = "/ticks"
 MESSAGE = "foreflex.Tick"
 # Many a reading changes no output, so replay alone could not tell that it was altered.
 CHECKSUM = Signal("readings_checksum", 1, "", "Of this tick's raw readings")
-_FACTORS = np.array([pow(0x01000193, n + 1, 1 << 32) for n in range(len(RAW))], np.int64)
 
 
 def logged_signals(setup: Setup) -> list[Signal]:
     return [*setup.signals, *(TRUTH if setup.arena else ())]
 
 
-def checksum(columns: Columns) -> NDArray[np.int32]:
+def checksum(columns: Columns, readings: Sequence[Signal]) -> NDArray[np.int32]:
     """The factors are odd, so a change in any one reading changes it."""
-    return np.asarray(as_integers(columns, RAW) @ _FACTORS).astype(np.int32)
+    factors = np.array([pow(0x01000193, n + 1, 1 << 32) for n in range(len(readings))], np.int64)
+    return np.asarray(as_integers(columns, readings) @ factors).astype(np.int32)
 
 
 def descriptor(signals: Sequence[Signal]) -> bytes:

@@ -50,6 +50,7 @@ class LogWriter:
     def __init__(self, path: Path, setup: Setup) -> None:
         self.path = path
         self.signals = schema.logged_signals(setup)
+        self.readings = setup.readings()
         blank = schema.blank_message(self.signals)
         self.blank = np.zeros(1, container.record_type(blank.dtype))
         self.blank["message"] = blank
@@ -81,7 +82,7 @@ class LogWriter:
         messages = rows["message"]
         for signal in self.signals:
             messages[signal.name] = columns[signal.name]
-        messages[schema.CHECKSUM.name] = schema.checksum(columns)
+        messages[schema.CHECKSUM.name] = schema.checksum(columns, self.readings)
         self.waiting.append(rows.tobytes())
         if time.monotonic() - self.flushed_s >= FLUSH_S:
             with self._errors():

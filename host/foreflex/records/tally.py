@@ -8,17 +8,14 @@ from foreflex.records.setup import Setup
 from foreflex.records.telemetry import TRUTH, Columns
 from foreflex.records.weights import Weights
 from foreflex_fw.core.board import RANGE_INVALID
-from foreflex_fw.core.senses import RAW
 from foreflex_fw.core.task import SEARCHING
 from foreflex_sim.scoring import Score
 
-RANGES = [signal.name for signal in RAW if signal.name.startswith("range_")]
-SCORED = {
-    *RANGES,
-    *("tick", "mode", "flat_batteries", "bumper_left", "bumper_right", "on_dock"),
-    *("loop_s", "free_bytes"),
-    *("odometry_x_m", "odometry_y_m", *(signal.name for signal in TRUTH)),
-}
+
+def tallied(setup: Setup) -> set[str]:
+    """The signals that a `Tally` looks at, if the run has them."""
+    named = "tick", "mode", "flat_batteries", "loop_s", "free_bytes", "odometry_x_m", "odometry_y_m"
+    return {*named, *(s.name for s in (*setup.readings("ranges", "contact", "dock"), *TRUTH))}
 
 
 class Tally:
@@ -31,7 +28,8 @@ class Tally:
         self.scales = {signal.name: signal.scale for signal in setup.signals}
         self.means = {name: Mean() for name in setup.scored_signals}
         self.flat_batteries = 0
-        self.distrusted = dict.fromkeys(RANGES, False)  # only sensors with no valid reading yet
+        # Only the sensors that have given no valid reading yet.
+        self.distrusted = {signal.name: False for signal in setup.readings("ranges")}
         self.ticking_s = self.worst_tick_s = 0.0
         self.least_free_bytes = np.inf
 
@@ -43,8 +41,12 @@ class Tally:
             at_m = columns["truth_x_m"], columns["truth_y_m"]
             touching, on_pad = columns["truth_touching"], columns["truth_on_pad"]
         else:
-            at_m = columns["odometry_x_m"], columns["odometry_y_m"]
-            touching, on_pad = columns["bumper_left"] + columns["bumper_right"], columns["on_dock"]
+            nothing = np.zeros(len(ticks))
+            at_m = columns.get("odometry_x_m", nothing), columns.get("odometry_y_m", nothing)
+            touching, on_pad = (
+                sum((columns[signal.name] for signal in self.setup.readings(sense)), nothing)
+                for sense in ("contact", "dock")
+            )
         searching = columns.get("mode", np.zeros(len(ticks))) == SEARCHING
         self.score.add(ticks, np.column_stack(at_m), touching > 0, searching, on_pad > 0)
         self.received += len(ticks)

@@ -32,7 +32,8 @@ def decode(frames: Sequence[bytes], setup: Setup) -> Columns:
 
 def as_integers(columns: Columns, signals: Sequence[Any]) -> NDArray[np.int32]:
     """These signals as the robot held them, a row a tick."""
-    values = np.column_stack([columns[signal.name] * signal.scale for signal in signals])
+    shape = len(signals), len(columns["tick"])
+    values = np.reshape([columns[signal.name] * signal.scale for signal in signals], shape).T
     with np.errstate(invalid="ignore"):
         return np.asarray(np.rint(values), np.int32, order="C")
 

@@ -24,6 +24,9 @@ def draw_arena(axes: Axes, arena: Arena) -> None:
     if arena.dock:
         axes.add_patch(Circle(arena.dock.at_m, PAD_RADIUS_M, color=GREEN, alpha=0.35, lw=0))
         axes.text(*arena.dock.at_m, "dock", ha="center", va="center", fontsize=7, zorder=5)
+    for lamp in arena.lamp:
+        axes.add_patch(Circle(lamp.at_m, 0.1, color="#f0c000", alpha=0.5, lw=0))
+        axes.text(*lamp.at_m, "lamp", ha="center", va="center", fontsize=7, zorder=5)
     axes.set(xlim=(-width_m / 2, width_m / 2), ylim=(-height_m / 2, height_m / 2), aspect="equal")
     axes.spines[:].set_visible(True)
 
@@ -36,9 +39,10 @@ def draw_robot(axes: Axes, pose: Pose, radius_m: float) -> None:
 
 
 def positions_m(log: Log) -> tuple[Floats, Floats]:
-    """Truth from a simulator; from a real robot, its odometry."""
+    """Truth from a simulator; from a real robot, its odometry, or with none the origin."""
     source = "truth" if log.setup.arena else "odometry"
-    return log[f"{source}_x_m"], log[f"{source}_y_m"]
+    origin = np.zeros(len(log["tick"]))
+    return log.columns.get(f"{source}_x_m", origin), log.columns.get(f"{source}_y_m", origin)
 
 
 def draw_path(axes: Axes, log: Log, from_s: float, to_s: float, colour: str = BLUE) -> int:

@@ -14,7 +14,7 @@ def varied(profile: Profile, seed: int, share: float) -> Profile:
     def off(value: float) -> float:
         return value * (1 + rng.uniform(-share, share))
 
-    motor, ranges, beacon = profile.motor, profile.ranges, profile.beacon
+    motor = profile.motor
     return replace(
         profile,
         motor=replace(
@@ -23,7 +23,9 @@ def varied(profile: Profile, seed: int, share: float) -> Profile:
             stall_torque_nm=off(motor.stall_torque_nm),
             lag_s=off(motor.lag_s),
         ),
-        ranges=replace(ranges, noise_m=off(ranges.noise_m), delay_s=off(ranges.delay_s)),
-        beacon=replace(beacon, noise_counts=off(beacon.noise_counts), delay_s=off(beacon.delay_s)),
+        part=tuple(
+            replace(part, **{key: off(getattr(part, key)) for key in part.varies})
+            for part in profile.part
+        ),
         settings=dict(profile.firmware_defaults()),
     )

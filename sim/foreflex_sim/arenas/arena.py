@@ -3,7 +3,7 @@
 import cmath
 import math
 from functools import reduce
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
@@ -15,6 +15,12 @@ from foreflex_base.files import Section
 PAD_RADIUS_M = 0.12
 MAX_OBSTACLES = 2000
 MAX_CHANGES = 100
+MAX_LAMPS = 20
+# What to tell a user whose arena lacks the table that a sense needs.
+SOURCES = {
+    "dock": "a dock; add a [dock] table with at_m = [x, y]",
+    "lamp": "a lamp; add a [[lamp]] table with at_m = [x, y]",
+}
 
 Floats = NDArray[np.float64]
 Coordinate = Annotated[float, Meta(ge=-10, le=10)]
@@ -74,11 +80,16 @@ class Dock(Section, frozen=True):
     at_m: Point
 
 
+class Lamp(Section, frozen=True):
+    """It hangs clear of the robot, and obstacles cast shadows."""
+
+    at_m: Point
+    brightness: Annotated[float, Meta(ge=0, le=100)] = 1
+
+
 Boxes = Annotated[tuple[Box, ...], Meta(max_length=MAX_OBSTACLES)]
 Cylinders = Annotated[tuple[Cylinder, ...], Meta(max_length=MAX_OBSTACLES)]
 Strength = Annotated[float, Meta(ge=0, le=2)]
-RangeSensor = Literal["range_left", "range_centre", "range_right"]
-Sensor = Literal[RangeSensor, "beacon_left", "beacon_right", "bumper_left", "bumper_right"]
 
 
 class Change(Section, frozen=True):
@@ -91,8 +102,9 @@ class Change(Section, frozen=True):
     motor_left: Strength | None = None  # its speed, as a share of a sound one's
     motor_right: Strength | None = None
     swap_receivers: bool = False
-    blind: Sensor | None = None  # it answers, but senses nothing
-    silent: RangeSensor | None = None  # it stops answering, so the robot stops
+    blind: str | None = None  # it answers, but senses nothing
+    silent: str | None = None  # it stops answering, so the robot stops
+    range_order: tuple[int, ...] | None = None  # input i now hears range sensor range_order[i]
 
 
 class Arena(Section, frozen=True):
@@ -103,10 +115,16 @@ class Arena(Section, frozen=True):
     box: Boxes = ()
     cylinder: Cylinders = ()
     change: Annotated[tuple[Change, ...], Meta(max_length=MAX_CHANGES)] = ()
+    lamp: Annotated[tuple[Lamp, ...], Meta(max_length=MAX_LAMPS)] = ()
 
     def __post_init__(self) -> None:
         if self.dock and not self._holds(self.dock.at_m, 0):
             raise ValueError("dock at_m is outside the walls; the origin is the arena's centre")
+        for number, lamp in enumerate(self.lamp, 1):
+            if not self._holds(lamp.at_m, 0):
+                raise ValueError(
+                    f"lamp #{number} is outside the walls; the origin is the arena's centre"
+                )
         kinds: dict[str, tuple[Box | Cylinder, ...]] = {"box": self.box, "cylinder": self.cylinder}
         for kind, obstacles in kinds.items():
             for number, obstacle in enumerate(obstacles, 1):
@@ -134,6 +152,7 @@ class Arena(Section, frozen=True):
             Dock(change.dock_at_m) if change.dock_at_m else self.dock,
             self.box if change.box is None else change.box,
             self.cylinder if change.cylinder is None else change.cylinder,
+            lamp=self.lamp,
         )
 
     def at(self, time_s: float) -> "Arena":

@@ -1,1 +1,1 @@
-"""Models of a robot's parts."""
+"""Models: one file for each kind of part, with a subclass of `Part` that is named after it."""

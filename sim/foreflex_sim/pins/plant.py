@@ -3,21 +3,15 @@
 import math
 from typing import Protocol
 
-from foreflex_fw.core.board import (
-    BATTERY,
-    ENCODER_LEFT,
-    FULL_DUTY,
-    RANGE_LEFT,
-    RANGE_NOTHING,
-    READINGS,
-)
+from foreflex_fw.core.board import FULL_DUTY
 from foreflex_sim.body import Body, Truth
-from foreflex_sim.profile import Motor, Profile
+from foreflex_sim.profile import Profile
+from foreflex_sim.vehicle import Motor
 
 
 class Plant(Protocol):
     step_us: int
-    readings: list[int]  # laid out as in `foreflex_fw.core.board`
+    readings: dict[str, int]  # raw, by name
 
     def step(self, left: float, right: float) -> None:
         """Pass one step with these duties, from -1 to 1, on the motors."""
@@ -38,8 +32,9 @@ class Bench:
         self.battery_v = profile.battery.nominal_v
         self.speeds_rad_s = [0.0, 0.0]
         self.angles_rad = [0.0, 0.0]
-        self.readings = [0] * READINGS
-        self.readings[RANGE_LEFT : RANGE_LEFT + 3] = [RANGE_NOTHING] * 3
+        self.readings = {reading.name: reading.nothing for reading in profile.readings()}
+        self.encoders = [reading.name for reading in profile.readings("wheel_speed")]
+        self.voltmeters = [reading.name for reading in profile.readings("battery")]
         self.step(0, 0)
 
     def step(self, left: float, right: float) -> None:
@@ -51,9 +46,13 @@ class Bench:
             closed = -math.expm1(-step_s / motor.lag_s)
             self.speeds_rad_s[side] -= gap * closed
             self.angles_rad[side] += steady * step_s + gap * closed * motor.lag_s
-            counts = round(self.angles_rad[side] / math.tau * motor.counts_per_turn)
-            self.readings[ENCODER_LEFT + side] = counts & 0xFFFF
-        self.readings[BATTERY] = round(1000 * self.battery_v)
+        for name, motor, angle_rad in zip(
+            self.encoders, self.motors, self.angles_rad, strict=False
+        ):
+            assert motor.counts_per_turn
+            self.readings[name] = round(angle_rad / math.tau * motor.counts_per_turn) & 0xFFFF
+        for name in self.voltmeters:
+            self.readings[name] = round(1000 * self.battery_v)
 
 
 class Floor:
@@ -64,10 +63,13 @@ class Floor:
     def __init__(self, body: Body) -> None:
         self.body = body
         body.set_rate(1_000_000 // self.step_us)
-        self.readings = list(body.sense())
+        self.readings = self._sensed()
         self.truth: list[Truth] = []
 
     def step(self, left: float, right: float) -> None:
         self.body.advance(round(left * FULL_DUTY), round(right * FULL_DUTY))
-        self.readings = list(self.body.sense())
+        self.readings = self._sensed()
         self.truth.append(self.body.truth)
+
+    def _sensed(self) -> dict[str, int]:
+        return dict(zip(self.body.sensing.names, self.body.sense(), strict=True))

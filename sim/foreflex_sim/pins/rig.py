@@ -9,8 +9,8 @@ system, which is the folder `rig.flash`. It boots boot.py and main.py from there
 
     with Rig("xrp", folder) as rig:
         rig.install_firmware()                # put it straight on the flash
-        rig.break_("left motor reversed")     # any of `parts.FAULTS`; `rig.faults.clear()` mends
-        rig.forced[board.BATTERY] = 3600      # override any reading: a flat battery, a hand
+        rig.break_("left motor reversed")     # any of `wiring_faults`; `rig.faults.clear()` mends
+        rig.forced["battery_v"] = 3600        # override any raw reading: a flat battery, a hand
         rig.advance(2.0)                      # or step virtual time yourself, with no thread
 
 The robot stands on a `Bench`, wheels in the air. For other motor constants, pass
@@ -78,7 +78,7 @@ class Rig:
         self.flash.mkdir(parents=True, exist_ok=True)
         self.plant = plant or Bench(self.profile)
         self.mcu = Mcu(board, pins.family.gpios, bytes.fromhex(unique_id), self.flash.parent)
-        self.parts = Parts(self.mcu, pins, self.plant)
+        self.parts = Parts(self.mcu, self.profile, self.plant)
         self.faults, self.forced = self.parts.faults, self.parts.forced
         self.break_ = self.parts.break_
         self.port = str(self.mcu.usb.terminal.path)
@@ -108,6 +108,15 @@ class Rig:
     def now_s(self) -> float:
         return self.mcu.now_us / 1e6
 
+    @property
+    def led_is_lit(self) -> bool:
+        pins = self.profile.pins
+        assert pins
+        gpio = wire.OWN_LED if pins.led is None else pins.led
+        if pins.led_kind == "neopixel":
+            return any(self.mcu.pixels.get(gpio, b""))
+        return self.mcu.gpio.output(gpio) == (pins.led_kind == "plain")
+
     def install(self, files: Mapping[str, bytes]) -> None:
         """Write files to flash, by their paths there. They take effect at the next boot."""
         for name, content in files.items():
@@ -121,8 +130,7 @@ class Rig:
         """Cut the power, whatever the board is doing, and restore it."""
         with self._lock:
             self._reset("power")
-            for sensor in self.parts.sensors:
-                sensor.xshut(False)
+            self.parts.power_off()
 
     def plug(self, plugged: bool) -> None:
         """Pull the USB cable out or push it in. The battery keeps the board going."""

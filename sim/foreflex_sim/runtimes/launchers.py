@@ -10,7 +10,6 @@ from typing import IO, Any, Protocol
 
 from foreflex_base.errors import ForeflexError
 from foreflex_fw.boards.lockstep import ANSWER, ASK, Lockstep, envelope
-from foreflex_fw.core.board import READINGS
 from foreflex_fw.link.frames import pack
 from foreflex_sim.runtimes import compiled, micropython
 
@@ -39,7 +38,7 @@ class InProcess:
     def __init__(self, defaults: dict[str, Any], folder: str, about: dict[str, str]) -> None:
         compiled.frame_by_library()
         self.lockstep = Lockstep(defaults, folder, about)
-        self.fill = struct.Struct(f"{READINGS}i").pack_into
+        self.fill = struct.Struct(f"{self.lockstep.board.layout.count}i").pack_into
 
     def serve(self, incoming: bytes) -> Outcome:
         self.lockstep.serve(incoming)
@@ -74,13 +73,14 @@ class Remote:
     ) -> None:
         self.to_it = to_it
         self.from_it = from_it
+        self.asking = struct.Struct(ASK % about["readings"].count("\n"))
         self._send(pack({"defaults": defaults, "folder": folder, "about": about}))
 
     def serve(self, incoming: bytes) -> Outcome:
-        return self._ask(bytes(struct.calcsize(ASK)) + incoming)
+        return self._ask(bytes(self.asking.size) + incoming)
 
     def tick(self, readings: Sequence[int]) -> Outcome:
-        return self._ask(struct.pack(ASK, True, *readings))
+        return self._ask(self.asking.pack(True, *readings))
 
     def close(self) -> None:
         self._send(b"")

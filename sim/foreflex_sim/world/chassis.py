@@ -1,6 +1,6 @@
 """The robot as a PyBullet body: a disc on two wheels and two casters."""
 
-from foreflex_sim.profile import Profile
+from foreflex_sim.vehicle import Vehicle
 from foreflex_sim.world.bullet import FLOOR, OBSTACLE, SHELL, WHEEL, Engine
 
 WHEELS = (0, 1)  # their links: left, then right
@@ -9,9 +9,9 @@ UPRIGHT = (0, 0, 0, 1)
 
 
 def add_chassis(
-    engine: Engine, profile: Profile, wheel_radii_m: tuple[float, float], wheel_kg_m2: float
+    engine: Engine, vehicle: Vehicle, wheel_radii_m: tuple[float, float], wheel_kg_m2: float
 ) -> int:
-    bullet, body = engine.bullet, profile.body
+    bullet, body = engine.bullet, vehicle.body
     axle_m = max(wheel_radii_m)
     caster_m = axle_m / 3
     # The casters stand a hair clear of the floor, so the wheels carry the weight.

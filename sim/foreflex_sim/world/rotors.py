@@ -8,7 +8,7 @@ left to Bullet. A heavy one would flip the robot, and is stepped here.
 from collections.abc import Sequence
 from typing import Any
 
-from foreflex_sim.profile import Profile
+from foreflex_sim.vehicle import Vehicle
 
 GRAVITY_M_S2 = 9.81
 # The most that a wheel may carry. Much less, and Bullet's solver cannot make a slow wheel slip.
@@ -19,16 +19,16 @@ MOST_INERTIA = 0.2  # as a share of the body's, about the vertical
 class Rotors:
     """Each heavy rotor sets its wheel's speed, and is slowed by the load of the step before."""
 
-    def __init__(self, profile: Profile, wheel_radius_m: float) -> None:
-        body, motor = profile.body, profile.motor
+    def __init__(self, vehicle: Vehicle, wheel_radius_m: float) -> None:
+        body, motor = vehicle.body, vehicle.motor
         lagging_kg_m2 = motor.lag_s * motor.nm_per_rad_s
         rolling_kg_m2 = body.mass_kg * wheel_radius_m**2 / 2  # half the robot, felt at a wheel
         rotor_kg_m2 = max(lagging_kg_m2 - rolling_kg_m2, lagging_kg_m2 / 5)
         weight_nm = body.mass_kg * GRAVITY_M_S2 * body.radius_m
-        spin_rad_s = profile.flat_out_rad_s * wheel_radius_m / (body.track_m / 2)
+        spin_rad_s = vehicle.flat_out_rad_s * wheel_radius_m / (body.track_m / 2)
         self.wheel_kg_m2 = min(
             rotor_kg_m2,
-            MOST_TWIST * weight_nm / (profile.flat_out_rad_s * max(1 / motor.lag_s, spin_rad_s)),
+            MOST_TWIST * weight_nm / (vehicle.flat_out_rad_s * max(1 / motor.lag_s, spin_rad_s)),
             MOST_INERTIA * body.mass_kg * body.radius_m**2 / 2,
         )
         self.heavy = self.wheel_kg_m2 < rotor_kg_m2

@@ -7,7 +7,7 @@ from typing import Any
 
 from foreflex_sim.arenas.arena import Arena
 from foreflex_sim.arenas.starts import Pose
-from foreflex_sim.profile import Profile
+from foreflex_sim.vehicle import Vehicle
 from foreflex_sim.world.bullet import FLOOR, SHELL, SKIN, WHEEL, Engine, Vector, hushed, turned
 from foreflex_sim.world.chassis import WHEELS, add_chassis
 from foreflex_sim.world.obstacles import add_furniture
@@ -21,7 +21,7 @@ class World:
     def __init__(
         self,
         arena: Arena,
-        profile: Profile,
+        vehicle: Vehicle,
         wheel_radii_m: tuple[float, float],
         gui: bool = False,
         solver_iterations: int = SOLVER_ITERATIONS,
@@ -29,7 +29,7 @@ class World:
         self.engine = engine = Engine(gui)
         self.bullet, self.client = engine.bullet, engine.client
         self.axle_m = max(wheel_radii_m)
-        self.rotors = Rotors(profile, self.axle_m)
+        self.rotors = Rotors(vehicle, self.axle_m)
         self.furniture: list[int] = []
         with _undrawn(engine, arena) if gui else nullcontext():
             engine.call("setGravity", 0, 0, -GRAVITY_M_S2)
@@ -39,7 +39,7 @@ class World:
                 deterministicOverlappingPairs=1,
             )
             self.floor = _add_floor(engine)
-            self.robot = add_chassis(engine, profile, wheel_radii_m, self.rotors.wheel_kg_m2)
+            self.robot = add_chassis(engine, vehicle, wheel_radii_m, self.rotors.wheel_kg_m2)
             self.furnish(arena)
 
     def close(self) -> None:

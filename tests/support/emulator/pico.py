@@ -71,7 +71,7 @@ class EmulatedPico:
         self.uf2 = Uf2(uf2 or Path(os.environ.get("FOREFLEX_UF2", image.BUILT_UF2)))
         self.plant = plant or Bench(self.profile)
         self.pads = Pads()
-        self.parts = Parts(cast(Any, self.pads), self.profile.pins, self.plant)
+        self.parts = Parts(cast(Any, self.pads), self.profile, self.plant)
         self.parts.follow_outputs()
         self.faults, self.forced = self.parts.faults, self.parts.forced
         self.ticks: list[Tick] = []
@@ -270,6 +270,5 @@ class EmulatedPico:
         self.resets.append(cause)
         self._lines["usb"].vanish()
         if cause == "power":
-            for sensor in self.parts.sensors:
-                sensor.xshut(False)
+            self.parts.power_off()
             self.parts.follow_outputs()

@@ -9,8 +9,9 @@ const FULL = 2 * Math.PI;
 export function drawFloor(canvas, history, profile, arena, places) {
   const [g, size] = pen(canvas);
   const source = arena ? "truth" : "odometry";
-  const [x, y, heading] = ["x_m", "y_m", "heading_rad"].map((n) => history.place.get(`${source}_${n}`));
-  const trail = history.rows.slice(history.since(TRAIL_S));
+  const [x, y, heading] = ["x_m", "y_m", "heading_rad"].map((n) => history.place.get(`${source}_${n}`) ?? "origin");
+  // With no odometry, the robot is drawn at the origin, among what it senses now.
+  const trail = x === "origin" ? history.rows.slice(-1).map((row) => ({ ...row, origin: 0 })) : history.rows.slice(history.since(TRAIL_S));
   const [midX, midY, spanM] = arena ? [0, 0, Math.max(...arena.size_m) * 1.03] : frame(trail, x, y);
   const pixel = spanM / size;
   g.transform(1 / pixel, 0, 0, -1 / pixel, size / 2 - midX / pixel, size / 2 + midY / pixel);
@@ -25,25 +26,24 @@ export function drawFloor(canvas, history, profile, arena, places) {
   for (const row of trail) g.lineTo(row[x], row[y]);
   g.stroke();
 
-  const radius = profile.body.radius_m, { bearings_deg, cone_deg, reach_m } = profile.ranges;
+  const radius = profile.body.radius_m;
   if (!arena) {
     // What the range sensors have met stands in for the arena.
     g.fillStyle = colour("faint");
-    trail.forEach((row, at) => at % 2 || history.ranges.forEach((range, side) => {
+    trail.forEach((row, at) => at % 2 || history.ranges.forEach(({ at: range, bearing_deg = 0, reach_m = 1 }) => {
       if (!(row[range] < reach_m / 2)) return;
-      const angle = row[heading] + bearings_deg[side] * RAD, far = radius + row[range];
+      const angle = row[heading] + bearing_deg * RAD, far = radius + row[range];
       g.fillRect(row[x] + far * Math.cos(angle), row[y] + far * Math.sin(angle), 2 * pixel, 2 * pixel);
     }));
   }
-  const bumpers = ["bumper_left", "bumper_right"].map((name) => history.place.get(name));
   g.fillStyle = colour("c1");
-  for (const row of trail) if (bumpers.some((at) => row[at])) disc(g, row[x], row[y], 4 * pixel);
+  for (const row of trail) if (history.contacts.some(({ at }) => row[at])) disc(g, row[x], row[y], 4 * pixel);
 
   const row = trail.at(-1);
   g.translate(row[x], row[y]);
   g.rotate(row[heading]);
-  history.ranges.forEach((range, side) => {
-    const seen = row[range] <= reach_m, bearing = bearings_deg[side] * RAD, half = cone_deg * RAD / 2;
+  history.ranges.forEach(({ at: range, bearing_deg = 0, cone_deg = 1, reach_m = 1 }) => {
+    const seen = row[range] <= reach_m, bearing = bearing_deg * RAD, half = cone_deg * RAD / 2;
     const [fromX, fromY] = [radius * Math.cos(bearing), radius * Math.sin(bearing)];
     g.globalAlpha = seen ? 0.35 : 0.1;
     g.fillStyle = colour("c3");
@@ -79,7 +79,7 @@ function drawPlaces(g, { cell_m, cells }, history, source) {
   g.restore();
 }
 
-function drawArena(g, { size_m: [width, height], box, cylinder, dock, pad_radius_m }) {
+function drawArena(g, { size_m: [width, height], box, cylinder, dock, lamp, pad_radius_m }) {
   g.save();
   g.strokeStyle = g.fillStyle = colour("solid");
   g.lineWidth *= 4;
@@ -92,8 +92,11 @@ function drawArena(g, { size_m: [width, height], box, cylinder, dock, pad_radius
     g.fillRect(-along / 2, -across / 2, along, across);
     g.restore();
   }
-  g.fillStyle = colour("c2");
+  g.fillStyle = "#f0c000";
+  for (const { at_m } of lamp) disc(g, ...at_m, 0.04);
   g.globalAlpha = 0.4;
+  for (const { at_m } of lamp) disc(g, ...at_m, 0.1);
+  g.fillStyle = colour("c2");
   if (dock) disc(g, ...dock.at_m, pad_radius_m);
   g.restore();
 }

@@ -5,7 +5,9 @@ const KEPT_S = 130;
 export class History {
   constructor(setup) {
     this.place = new Map(setup.signals.map((signal, at) => [signal.name, at]));
-    this.ranges = ["left", "centre", "right"].map((side) => this.place.get(`range_${side}_m`));
+    const readings = setup.signals.map((signal, at) => ({ ...signal, ...signal.mount, at }));
+    [this.ranges, this.contacts] = ["ranges", "contact"].map((sense) => readings.filter((each) => each.sense === sense));
+    this.sporadic = readings.filter((each) => each.no_news !== undefined);
     this.rateHz = setup.rate_hz;
     this.rows = [];
     this.times = [];
@@ -19,8 +21,10 @@ export class History {
       // A robot that stands still sends rows too, but does not count them as ticks.
       const step = last ? Math.max(row[tick] - last[tick], 1) : row[tick];
       if (last && last[state] === 0) this.dropped += step - 1;
-      // A negative range means no measurement in this tick, so the last one stands.
-      for (const at of this.ranges) if (row[at] < 0) row[at] = last ? last[at] : NaN;
+      // Where there is no valid measurement in this tick, the last one stands.
+      for (const { at, sense, no_news, scale } of this.sporadic) {
+        if (sense === "ranges" ? row[at] < 0 : row[at] === no_news / scale) row[at] = last ? last[at] : NaN;
+      }
       this.times.push((this.times.at(-1) ?? 0) + step / this.rateHz);
       this.rows.push(row);
     }

@@ -97,7 +97,7 @@ function draw() {
   if (!heard) return;
   const seconds = Math.floor(now("tick") / setup.rate_hz), charge = now("charge");
   say("time", `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
-  say("battery", `${now("battery_v").toFixed(1)} V${charge === undefined ? "" : `, ${Math.round(100 * charge)}%`}`);
+  say("battery", `${now("battery_v")?.toFixed(1) ?? "?"} V${charge === undefined ? "" : `, ${Math.round(100 * charge)}%`}`);
   say("loop", `${short(1000 * now("loop_s"))} ms`);
   say("late", now("overruns"));
   say("dropped", history.dropped);

@@ -6,13 +6,17 @@ and braking, where speed is linear in duty; with coasting it has a wide dead ban
 
 from machine import PWM, Pin
 
+from foreflex_fw.drivers.peripherals import Peripherals
+from foreflex_fw.portable import Any
+
 _PWM_HZ = 20_000  # above hearing
 
 
-class Motors:
-    def __init__(self, left: list[int], right: list[int], enable: int | None) -> None:
+class HBridge:
+    def __init__(self, keys: dict[str, Any], places: list[int], peripherals: Peripherals) -> None:
+        inputs, enable = keys["motor_left"] + keys["motor_right"], keys["motor_enable"]
         self._enable = None if enable is None else Pin(enable, Pin.OUT, value=0)
-        self._setters = [PWM(Pin(n), freq=_PWM_HZ, duty_u16=0).duty_u16 for n in left + right]
+        self._setters = [PWM(Pin(n), freq=_PWM_HZ, duty_u16=0).duty_u16 for n in inputs]
 
     def wake(self) -> None:
         if self._enable:

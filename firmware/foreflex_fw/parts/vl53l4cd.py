@@ -9,13 +9,12 @@ from time import sleep_ms, ticks_diff, ticks_ms
 from machine import I2C, Pin
 from micropython import const
 
-from foreflex_fw.core.board import RANGE_INVALID, RANGE_LEFT, RANGE_NO_NEWS, RANGE_NOTHING
+from foreflex_fw.core.board import RANGE_INVALID, RANGE_NO_NEWS, RANGE_NOTHING
+from foreflex_fw.drivers.peripherals import Peripherals
 from foreflex_fw.portable import Any, Ints
 
 _FACTORY_ADDRESS = 0x29
 _FIRST_ADDRESS = 0x30
-_BUS_HZ = 400_000
-_BUS_TIMEOUT_US = 3000  # for a whole transfer, and a stuck bus holds up the tick for as long
 _BYTES_PER_WRITE = 16  # about 0.5 ms
 
 _ADDRESS = 0x0001
@@ -118,20 +117,21 @@ class Sensor:
         raise OSError("the range sensor is stuck")
 
 
-class RangeSensors:
-    """Left, centre and right. One that fails to start, or falls silent, has no news."""
+class Vl53l4cd:
+    """A sensor that fails to start, or falls silent, has no news."""
 
-    def __init__(self, i2c: list[int], xshut: list[int], period_ms: int) -> None:
+    def __init__(self, keys: dict[str, Any], places: list[int], peripherals: Peripherals) -> None:
+        period_ms = round(1000 * keys["period_s"])
+        self._places = places
         # A sensor keeps its address through the chip's reset, so reset them all, then take turns.
-        resets = [Pin(gpio, Pin.OPEN_DRAIN, value=0) for gpio in xshut]
+        resets = [Pin(gpio, Pin.OPEN_DRAIN, value=0) for gpio in keys["range_xshut"]]
         sleep_ms(10)
-        sda, scl = i2c
-        bus = I2C(sda >> 1 & 1, sda=Pin(sda), scl=Pin(scl), freq=_BUS_HZ, timeout=_BUS_TIMEOUT_US)
+        bus = peripherals.i2c(keys["i2c"])
         started = []
         for index, reset in enumerate(resets):
             reset.on()
             sleep_ms(10)
-            sensor = Sensor(bus, RANGE_LEFT + index)
+            sensor = Sensor(bus, places[index])
             try:
                 sensor.start(_FIRST_ADDRESS + index, max(10, period_ms * 7 // 8))
                 started.append(sensor)
@@ -144,8 +144,8 @@ class RangeSensors:
         self._asked_ms = ticks_ms()
 
     def read(self, readings: Ints, now_ms: Any) -> None:
-        left = RANGE_LEFT
-        readings[left] = readings[left + 1] = readings[left + 2] = RANGE_NO_NEWS
+        for place in self._places:
+            readings[place] = RANGE_NO_NEWS
         if not 0 <= ticks_diff(now_ms, self._asked_ms) < self._turn_ms:
             self._asked_ms = now_ms
             self._turn = turn = self._turn ^ 1

@@ -1,8 +1,8 @@
-"""Two brushed gearmotors with encoders, on one battery."""
+"""Two brushed gearmotors on one battery."""
 
 import math
 
-from foreflex_sim.profile import Profile
+from foreflex_sim.vehicle import Vehicle
 from foreflex_sim.world.world import World
 
 ELECTRONICS_A = 0.1
@@ -11,8 +11,8 @@ ELECTRONICS_A = 0.1
 class Motors:
     """Torque falls in a line from stall to free speed. The pack sags, but does not run down."""
 
-    def __init__(self, world: World, profile: Profile, gains: list[float]) -> None:
-        motor = profile.motor
+    def __init__(self, world: World, vehicle: Vehicle, gains: list[float]) -> None:
+        motor = vehicle.motor
         self.world = world
         self.gains = gains  # each motor's speed, as a share of its maker's figure
         self.rad_s_per_v = motor.rad_s_per_v
@@ -21,9 +21,8 @@ class Motors:
         self.nm_per_rad_s = motor.nm_per_rad_s
         self.amps_per_rad_s = motor.stall_current_a * motor.nm_per_rad_s / motor.stall_torque_nm
         self.friction_nm = motor.dead_band_v * motor.rad_s_per_v * motor.nm_per_rad_s
-        self.counts_per_rad = motor.counts_per_turn / math.tau
-        self.open_circuit_v = self.battery_v = profile.battery.nominal_v
-        self.resistance_ohm = profile.battery.resistance_ohm
+        self.open_circuit_v = self.battery_v = vehicle.battery.nominal_v
+        self.resistance_ohm = vehicle.battery.resistance_ohm
         self.states = world.wheel_states()
         self.speeds_rad_s = [0.0, 0.0]
         self.torques_nm = [0.0, 0.0]
@@ -59,7 +58,3 @@ class Motors:
         self.states = self.world.wheel_states()
         if rotors.heavy:
             rotors.feel(self.states, self.step_s)
-
-    def counts(self) -> tuple[int, int]:
-        left, right = self.states
-        return math.floor(left[0] * self.counts_per_rad), math.floor(right[0] * self.counts_per_rad)

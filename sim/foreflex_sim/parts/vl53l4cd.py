@@ -1,0 +1,150 @@
+"""One to eight VL53L4CD time-of-flight range sensors on one I2C bus."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from foreflex_fw.core.board import RANGE_INVALID, RANGE_NO_NEWS, RANGE_NOTHING
+from foreflex_sim.modelling import Circuit, Header, Pads, Pair, Pin, Sheets, Wire
+from foreflex_sim.modelling.part import i2c_pins
+from foreflex_sim.modelling.ranging import RangeFinders
+from foreflex_sim.modelling.selftest import REFLASH
+from foreflex_sim.vehicle import Vehicle
+
+_OSCILLATOR = 48_000
+_BOOT_US = 1200
+_ADDRESS, _POLARITY, _PENDING, _TIMING_A = 0x01, 0x30, 0x31, 0x5E
+_CLEAR, _MODE, _STATUS, _DETECTORS, _DISTANCE, _BOOTED = 0x86, 0x87, 0x89, 0x8C, 0x96, 0xE5
+_RAW_STATUS = {RANGE_NOTHING: 4, RANGE_INVALID: 6}  # weak signal, high sigma
+_VALID = 9
+_MISLEADING_MM = 35  # what the distance register holds when the status is bad
+
+
+class Vl53l4cd(RangeFinders, frozen=True, kw_only=True):
+    i2c: Pair | None = None  # SDA, SCL
+    range_xshut: tuple[int, ...] | None = None  # in the order of bearings_deg
+
+    cures = {
+        "range dead": "check its power, SDA, SCL and XSHUT wires, then switch the robot off and on",
+        "range blocked": (
+            "peel the film off its lens, and see that no part of the robot is before it"
+        ),
+        "range blind": "peel the film off its lens, and aim it outwards and level",
+        "ranges swapped": f"put the XSHUT wires in order, or reorder range_xshut {REFLASH}",
+    }
+
+    def pins(self) -> Iterator[Pin]:
+        yield from i2c_pins(self.i2c)
+        yield from self.pins_of("range_xshut", self.labels)
+
+    def check_built(self, vehicle: Vehicle) -> None:
+        pins, sensors = len(self.range_xshut or ()), len(self.bearings_deg)
+        if pins != sensors:
+            raise ValueError(
+                f"range_xshut lists {pins} and bearings_deg {sensors}; give each sensor one pin"
+            )
+
+    def circuit(self, pads: Pads, faults: set[str]) -> Circuit:
+        return _Bus(pads, faults, self)
+
+    def faults(self) -> list[str]:
+        swapped = ["ranges swapped"] * (len(self.labels) > 1)
+        return swapped + [f"{label} range dead" for label in self.labels]
+
+    def wires(self, header: Header) -> Sheets:
+        wires: list[Wire] = []
+        for label in self.labels:
+            sensor = f"{label.capitalize()} VL53L4CD"
+            wires += header.feed(sensor, "VIN")
+            wires.append(Wire(header.gpio("i2c SDA"), (sensor, "SDA"), "blue"))
+            wires.append(Wire(header.gpio("i2c SCL"), (sensor, "SCL"), "yellow"))
+            wires.append(Wire(header.gpio(f"range_xshut {label}"), (sensor, "XSHUT"), "violet"))
+        return {"ranges": wires}
+
+
+class _Bus(Circuit):
+    def __init__(self, pads: Pads, faults: set[str], part: Vl53l4cd) -> None:
+        super().__init__(pads, faults, part)
+        assert part.i2c and part.range_xshut
+        self.labels, self.xshut = part.labels, part.range_xshut
+        self.sensors = [Registers(lambda: pads.now_us) for _ in self.labels]
+        pads.i2c_devices.setdefault(part.i2c[0], []).extend(self.sensors)
+
+    def show(self, readings: Mapping[str, int], step_s: float) -> None:
+        for label, sensor in zip(self.labels, self.crossed("ranges", self.sensors), strict=True):
+            sensor.connected = not self.faults or f"{label} range dead" not in self.faults
+            if (range_mm := readings[f"range_{label}_m"]) != RANGE_NO_NEWS:
+                sensor.target = range_mm
+
+    def follow_outputs(self) -> None:
+        """XSHUT is pulled up."""
+        for sensor, gpio in zip(self.sensors, self.xshut, strict=True):
+            sensor.xshut(self.pads.gpio.output(gpio) != 0)
+
+    def power_off(self) -> None:
+        for sensor in self.sensors:
+            sensor.xshut(False)
+
+
+class Registers:
+    """One sensor, as ST's driver describes it. It keeps its address until XSHUT goes low."""
+
+    def __init__(self, clock_us: Callable[[], int]) -> None:
+        self.target = RANGE_NOTHING  # what the next measurement will find
+        self.connected = True
+        self._clock_us = clock_us
+        self._awake_us: int | None = None
+
+    def xshut(self, high: bool) -> None:
+        if not high:
+            self._awake_us = None
+        elif self._awake_us is None:
+            self._awake_us = self._clock_us() + _BOOT_US
+            self._registers = registers = bytearray(0x200)
+            registers[_ADDRESS] = 0x29
+            registers[0x06:0x08] = _OSCILLATOR.to_bytes(2)
+            registers[_BOOTED] = 3
+            registers[0x10F:0x111] = b"\xeb\xaa"
+            self._pointer = 0
+            self._ready = False
+            self._due_us: int | None = None
+
+    @property
+    def budget_us(self) -> int:
+        halvings, steps = self._registers[_TIMING_A : _TIMING_A + 2]
+        step = (2304 * (2**30 // _OSCILLATOR) >> 6) * 16 >> 6
+        return (((steps << halvings) + 1) * step >> 12) + 2500
+
+    def answers(self, address: int) -> bool:
+        awake = self._awake_us is not None and self._clock_us() >= self._awake_us
+        return self.connected and awake and address == self._registers[_ADDRESS]
+
+    def write(self, data: bytes) -> None:
+        self._measure()
+        self._pointer = int.from_bytes(data[:2])
+        for register, value in enumerate(data[2:], self._pointer):
+            self._registers[register] = value
+            if register == _CLEAR and value & 1:
+                self._ready = False
+            elif register == _MODE:
+                configured = self._registers[0x46] == 0x20  # signal each new result
+                started = configured and value in (0x21, 0x40)
+                self._due_us = self._clock_us() + self.budget_us if started else None
+
+    def read(self, size: int) -> bytes:
+        self._measure()
+        active_low = self._registers[_POLARITY] >> 4 & 1
+        self._registers[_PENDING] = 2 | self._ready ^ active_low
+        return bytes(self._registers[self._pointer : self._pointer + size])
+
+    def _measure(self) -> None:
+        now_us = self._clock_us()
+        if self._due_us is None or now_us < self._due_us:
+            return
+        self._due_us = now_us + self.budget_us - (now_us - self._due_us) % self.budget_us
+        if self._ready:
+            return  # an uncleared result stays
+        self._ready = True
+        status = _RAW_STATUS.get(self.target, _VALID)
+        distance_mm = self.target if status == _VALID else _MISLEADING_MM
+        self._registers[_STATUS] = 0x40 | status  # the top bits are not part of the status
+        self._registers[_DETECTORS] = 16
+        self._registers[_DISTANCE : _DISTANCE + 2] = distance_mm.to_bytes(2)
