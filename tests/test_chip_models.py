@@ -3,7 +3,6 @@
 import pytest
 import serial
 
-from foreflex_fw.core.board import BATTERY
 from foreflex_sim.pins.rig import Rig
 from tests.support.emulator import EmulatedPico, needs_emulator
 from tests.support.rigs import Repl, needs_micropython
@@ -93,7 +92,7 @@ PIN_WORK = [
 @pytest.fixture(scope="module")
 def both(tmp_path_factory):
     with Rig("pico", tmp_path_factory.mktemp("rig")) as rig, EmulatedPico() as pico:
-        rig.forced[BATTERY] = pico.forced[BATTERY] = 4321
+        rig.forced["battery_v"] = pico.forced[BATTERY] = 4321
         pico.wait_for_port()
         pico.advance(0.5)
         repls = Repl(rig), Repl(pico, serial.serial_for_url(pico.port, timeout=0))
