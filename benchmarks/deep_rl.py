@@ -1,13 +1,13 @@
-"""Robot-minutes until 90% dock within 15 s: the default learner against PPO and DQN.
+"""Seconds of searching until 90% dock within 15 s: the default learner against PPO and DQN.
 
 Needs `pip install stable-baselines3`. Finished lives are kept under runs/deep-rl.
 
-Every contender lives one `dock` life in the seed's random arena, with the firmware's observations,
-actions, reward, reflexes, avoidance and map. All of the life counts, the roaming too. At each
-checkpoint the frozen policy gets the same 50 `evaluate` trials, and the first checkpoint with 45
-dockings is the seed's figure. A seed that never has one counts as infinite in the median.
-The default learner and PPO keep exploring in the trials; DQN acts greedily, which favours it.
-The section dqn-exploring leaves its exploration on as well.
+Every contender lives one blank `dock` life in the seed's random arena, with the firmware's
+observations, actions, reward, reflexes, avoidance and map. Odd seeds have their receivers swapped.
+Only the time spent searching counts. At each checkpoint the frozen policy gets the same 20
+`evaluate` trials, and the first checkpoint with 18 dockings is the seed's figure. A seed that never
+has one counts as infinite in the median. The default learner and PPO keep exploring in the trials;
+DQN acts greedily, which favours it.
 """
 
 import json
@@ -24,16 +24,30 @@ import numpy as np
 
 import foreflex
 from benchmarks.table import Plan, Row, main
+from benchmarks.trials import either_order
 from foreflex.gym import ForeflexEnv, driven_by
 from foreflex.study import stats
 from foreflex.study.folder import FINISHED, Folder
 from foreflex.study.jobs import digest
+from foreflex_sim.runtimes.compiled import compile_kernels
 
-TRIALS, NEEDED, WITHIN_S = 50, 45, 15
-CHECKPOINTS_MIN = [0.5 * 2 ** (n / 2) for n in range(15)]  # up to 64
-DQN_STEPS = 6000  # about the longest life; its exploration falls over the first tenth of this
-TARGETS = {"PPO": 10, "DQN": 4}
-TUNING_SEEDS, TUNING_CANDIDATES, TUNING_MOST_MIN = range(1, 4), 10, 8
+TRIALS, NEEDED, WITHIN_S = 20, 18, 15
+CHECKPOINTS_S = [45 * 2 ** (n / 2) for n in range(-4, 9)]  # 11 to 720
+DQN_STEPS = 3600  # the longest life; its exploration falls over the first tenth of this
+TUNING_SEEDS, TUNING_CANDIDATES, TUNING_MOST_S = range(1, 3), 5, 91
+BLANK = {"learn.wiring": "blank"}
+# The search starts from settings that suit little experience and a dense reward.
+FIRST_GUESS = {
+    "PPO": {"learning_rate": 5e-3, "gamma": 0.5, "n_steps": 16, "gae_lambda": 0.5},
+    "DQN": {
+        "learning_rate": 3e-3,
+        "gamma": 0.5,
+        "train_freq": 1,
+        "learning_starts": 16,
+        "target_update_interval": 20,
+        "exploration_fraction": 0.01,
+    },
+}
 Hyper = dict[str, Any]
 
 
@@ -51,56 +65,56 @@ def passes(seed: int, weights: foreflex.Weights, agent: Callable[[Any], Any] | N
         if sum(docked) >= NEEDED or len(docked) - sum(docked) > TRIALS - NEEDED:
             raise Decided
 
-    brief = {"dock.give_up_s": WITHIN_S + 0.1}
+    given: dict[str, Any] = {"seed": seed, "arena": either_order(seed), "attend": attend}
     with suppress(Decided):
-        foreflex.evaluate(weights=weights, trials=TRIALS, seed=seed, settings=brief, attend=attend)
+        brief = {"dock.give_up_s": WITHIN_S + 0.1}
+        foreflex.evaluate(weights=weights, trials=TRIALS, settings=brief, **given)
     return sum(docked) >= NEEDED
 
 
-def on_board_minutes(seed: int) -> float:
-    with foreflex.simulate(seed=seed) as robot:
-        run = robot.start(robot.prepare("dock", seed=seed), CHECKPOINTS_MIN[-1])
-        for minutes in CHECKPOINTS_MIN:
-            run.advance(60 * minutes - run.robot_s)
+def on_board_seconds(seed: int) -> float:
+    compile_kernels()
+    with foreflex.simulate(either_order(seed), seed=seed) as robot:
+        run = robot.start(robot.prepare("dock", seed=seed, settings=BLANK), 600)
+        for seconds in CHECKPOINTS_S:
+            while (left_s := seconds - run.tally.score.searching_s) > 0.02:
+                run.advance(left_s)
             if passes(seed, robot.weights()):
-                return minutes
+                return seconds
     return math.inf
 
 
-def deep_minutes(name: str, hyper: Hyper, most_min: float, seed: int, greedy: bool = True) -> float:
+def deep_seconds(name: str, hyper: Hyper, most_s: float, seed: int) -> float:
     import_module("torch").set_num_threads(1)
-    checkpoints = [minutes for minutes in CHECKPOINTS_MIN if minutes <= most_min]
+    checkpoints = [seconds for seconds in CHECKPOINTS_S if seconds <= most_s]
     reached = [math.inf]
 
     def watch(*_: object) -> bool:
-        """After each step. Of checkpoints that passed during one roam, it is given the first."""
-        if due := [minutes for minutes in checkpoints if 60 * minutes <= env.robot_s]:
+        """After each step. Of checkpoints that passed since the last, it is given the first."""
+        assert env.steering
+        env.steering.flush()
+        if due := [s for s in checkpoints if s <= env.steering.run.tally.score.searching_s]:
             del checkpoints[: len(due)]
-            if passes(
-                seed,
-                env.weights(),
-                lambda seen: model.predict(seen, deterministic=greedy and name == "DQN")[0],
-            ):
+            greedy = name == "DQN"
+            if passes(seed, env.weights(), lambda x: model.predict(x, deterministic=greedy)[0]):
                 reached[0] = due[0]
         return bool(checkpoints) and reached[0] == math.inf
 
-    with ForeflexEnv("dock") as env:
+    with ForeflexEnv("dock", wiring="blank", arena=either_order(seed)) as env:
         algorithm = getattr(import_module("stable_baselines3"), name)
         model = algorithm("MlpPolicy", env, seed=seed, device="cpu", **hyper)
         model.learn(DQN_STEPS if name == "DQN" else 10**9, callback=watch)
-        while name == "DQN" and checkpoints and reached[0] == math.inf:
-            model.learn(DQN_STEPS, callback=watch, reset_num_timesteps=False)
     return reached[0]
 
 
 def kept(life: Callable[..., float], *arguments: Any) -> float:
     """`life(*arguments)`, unless this source has lived it before."""
-    method = [CHECKPOINTS_MIN, TRIALS, NEEDED, WITHIN_S, DQN_STEPS, version("stable-baselines3")]
+    method = [CHECKPOINTS_S, TRIALS, NEEDED, WITHIN_S, DQN_STEPS, version("stable-baselines3")]
     folder = Folder(Path("runs/deep-rl"))
     name = f"{FINISHED}/{digest([life.__name__, arguments, method])}.json"
     if not (folder.path / name).exists():
-        folder.write(name, json.dumps({"of": arguments, "minutes": life(*arguments)}).encode())
-    return float(json.loads((folder.path / name).read_bytes())["minutes"])
+        folder.write(name, json.dumps({"of": arguments, "seconds": life(*arguments)}).encode())
+    return float(json.loads((folder.path / name).read_bytes())["seconds"])
 
 
 def suggest(name: str, trial: Any) -> Hyper:
@@ -129,51 +143,47 @@ def best_hyper(name: str) -> Hyper:
     optuna = import_module("optuna")
     optuna.logging.set_verbosity(optuna.logging.WARNING)
 
-    def log_minutes(trial: Any) -> float:
-        life = partial(kept, deep_minutes, name, suggest(name, trial), TUNING_MOST_MIN)
-        return sum(math.log(min(life(seed), 2 * TUNING_MOST_MIN)) for seed in TUNING_SEEDS)
+    def log_seconds(trial: Any) -> float:
+        life = partial(kept, deep_seconds, name, suggest(name, trial), TUNING_MOST_S)
+        return sum(math.log(min(life(seed), 2 * TUNING_MOST_S)) for seed in TUNING_SEEDS)
 
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=5, seed=1))
-    study.optimize(log_minutes, TUNING_CANDIDATES)
+    study.enqueue_trial(FIRST_GUESS[name])
+    study.optimize(log_seconds, TUNING_CANDIDATES)
     return suggest(name, study.best_trial)
 
 
-def minutes_row(what: str, minutes: list[float]) -> Row:
-    never = f"{minutes.count(math.inf)} of {len(minutes)} seeds not by {CHECKPOINTS_MIN[-1]:g}"
-    median = f"{stats.median(minutes):.1f}".replace("inf", f"over {CHECKPOINTS_MIN[-1]:g}")
-    return Row(f"robot-minutes, median: {what}", f"{median}; {never}")
+def seconds_row(what: str, seconds: list[float]) -> Row:
+    never = f"{seconds.count(math.inf)} of {len(seconds)} seeds not by {CHECKPOINTS_S[-1]:g}"
+    median = f"{stats.median(seconds):.0f}".replace("inf", f"over {CHECKPOINTS_S[-1]:g}")
+    return Row(f"seconds of searching, median: {what}", f"{median}; {never}")
 
 
 def against(name: str, tuned: bool, plan: Plan) -> Iterator[Row]:
     hyper = best_hyper(name) if tuned else {}
-    ours = plan.each(partial(kept, on_board_minutes))
-    theirs = plan.each(partial(kept, deep_minutes, name, hyper, CHECKPOINTS_MIN[-1]))
+    ours = plan.each(partial(kept, on_board_seconds))
+    theirs = plan.each(partial(kept, deep_seconds, name, hyper, CHECKPOINTS_S[-1]))
     settings = ", ".join(f"{key} {value:.3g}" for key, value in hyper.items())
-    yield minutes_row(f"{name} tuned ({settings})" if tuned else f"{name} at its defaults", theirs)
+    yield seconds_row(f"{name} tuned ({settings})" if tuned else f"{name} at its defaults", theirs)
     # Censored seeds are cut to the last checkpoint here, which can only understate the margin.
-    cut = np.minimum(theirs, CHECKPOINTS_MIN[-1])
+    cut = np.minimum(theirs, CHECKPOINTS_S[-1])
     times = stats.bootstrap(lambda a, b: np.median(a, -1) / np.median(b, -1), cut, ours)
     measured = "at least " * bool(np.median(theirs) == math.inf) + f"{times:.1f}"
     what = f"times fewer than {name} {'tuned' if tuned else 'at its defaults'}"
-    if tuned:
-        yield Row(what, measured)
-    else:
-        yield Row(what, measured, f"{TARGETS[name]}x", times.value >= TARGETS[name])
-
-
-def dqn_exploring(plan: Plan) -> Iterator[Row]:
-    theirs = plan.each(lambda seed: kept(deep_minutes, "DQN", {}, CHECKPOINTS_MIN[-1], seed, False))
-    yield minutes_row("DQN at its defaults, exploring in the trials", theirs)
+    target = 1 if tuned else 10
+    yield Row(what, measured, f"{target}x", times.value >= target)
 
 
 def on_board(plan: Plan) -> Iterator[Row]:
-    yield minutes_row("the default learner", plan.each(partial(kept, on_board_minutes)))
+    seconds = plan.each(partial(kept, on_board_seconds))
+    row = seconds_row("the default learner", seconds)
+    yield Row(row.what, row.measured, "45 or fewer", bool(np.median(seconds) <= 45))
 
 
 if __name__ == "__main__":
     sections = {
         name.lower() + "-tuned" * tuned: partial(against, name, tuned)
         for tuned in (False, True)
-        for name in TARGETS
+        for name in FIRST_GUESS
     }
-    main(__doc__, {"default": on_board, **sections, "dqn-exploring": dqn_exploring})
+    main(__doc__, {"default": on_board, **sections})

@@ -6,13 +6,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 import foreflex
 from benchmarks.table import Plan
 from foreflex.records.result import Result
 from foreflex.records.telemetry import Columns
 from foreflex.study import stats
-from foreflex_sim.arenas.arena import Arena
+from foreflex_sim.arenas.arena import Arena, Change
+from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Physics
 from foreflex_sim.runtimes.compiled import compile_kernels
 
@@ -52,6 +54,12 @@ def evaluated(rule: str | None, minutes: float, seed: int, **where: Any) -> Resu
     """Learn to dock, then 50 trials with the weights frozen."""
     weights = run("dock", rule, minutes, seed, **where).weights if minutes else None
     return foreflex.evaluate("dock", rule, weights=weights, seed=seed, **where)
+
+
+def either_order(seed: int, *swaps_s: float) -> Arena:
+    """The seed's random arena. The receivers are swapped at these times, and on odd seeds at 0."""
+    changes = [Change(at_s, swap_receivers=True) for at_s in (0,) * (seed % 2) + swaps_s]
+    return replace(load_arena("random", seed), change=tuple(changes))
 
 
 def late_bumps(result: Result) -> int:

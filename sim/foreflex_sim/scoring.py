@@ -30,6 +30,7 @@ class Score:
         self.bumps_at_s: list[float] = []
         self.contact_s = 0.0
         self.distance_m = 0.0
+        self.searching_s = 0.0
         self.attempts: list[Attempt] = []
         self._last_touch = -np.inf
         self._last_m: Floats | None = None
@@ -66,6 +67,7 @@ class Score:
                 zip(cells[leaving].tolist(), ticks[leaving].tolist(), strict=True)
             )
 
+        self.searching_s += int(searching.sum()) / self.rate_hz
         for turn in np.flatnonzero(np.diff(searching, prepend=self._search_began is not None)):
             tick = int(ticks[turn])
             if self._search_began is None:
