@@ -13,7 +13,8 @@ SAMPLES = Path(__file__).with_name("samples")
 def test_weights():
     weights = SAMPLES / "weights-format-1.json"
     result = foreflex.run("forage", minutes=0.01, weights=weights, freeze=True, log=False)
-    assert result.weights_crc32 == "3fef9899"
+    stored = foreflex.Weights.load(weights)
+    assert stored.crc32 == "3fef9899" and stored.blocks.items() <= result.weights.blocks.items()
 
 
 def test_arena_profile_and_settings():

@@ -15,7 +15,7 @@ from foreflex_fw.learning.td import Td
 from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import Ints, zeros
 
-ALPHA = Param("battery.td_rate", 0.02, (0, 1), "", "Step size of the predicted way home")
+ALPHA = Param("battery.td_rate", 0.08, (0, 1), "", "Step size of the predicted way home")
 LAMBDA = Param("battery.td_lambda", 0.9, (0, 1), "", "Trace decay a second of that prediction")
 
 BLOCK = "way-home.td"

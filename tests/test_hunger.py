@@ -1,0 +1,56 @@
+"""Predicting the way home, and the reserve that is kept for it."""
+
+from array import array
+
+import numpy as np
+import pytest
+
+import foreflex
+from foreflex_fw.behaviours.way_home import BLOCK, SECOND, WayHome
+from tests.support.oracles import context
+
+
+def test_it_learns_the_seconds_left_from_each_state():
+    """Each search hears nothing for 20 s, and then a loud beacon for 2 s."""
+    beacon, ticks = array("i", [0, 0]), 0
+    way_home = WayHome(context(battery__td_rate=0.1), beacon)
+
+    def second(count, searching):
+        nonlocal ticks
+        beacon[0] = beacon[1] = count
+        ticks += 50
+        assert way_home.follow(ticks, searching)
+        return way_home.expected / SECOND
+
+    for _ in range(80):
+        for _ in range(15):
+            second(0, False)
+        predicted = [second(count, True) for count in [0] * 20 + [8] * 2]
+    assert np.mean(predicted[:20]) == pytest.approx(12, abs=3)
+    assert np.mean(predicted[20:]) == pytest.approx(1, abs=1)
+
+
+def foraged(minutes, weights=None, **battery):
+    settings = {f"battery.{name}": value for name, value in (battery | {"charge_s": 1}).items()}
+    with foreflex.simulate("empty") as robot:
+        run = robot.start(robot.prepare("forage", settings=settings, weights=weights), minutes)
+        ticks = run.advance(60 * minutes + 1)
+        return run.wait(), ticks, np.flatnonzero(np.diff(ticks["mode"], prepend=0) == 1)
+
+
+def test_short_ways_home_shrink_the_reserve_and_it_leaves_at_that_reserve():
+    result, ticks, changes = foraged(5, life_s=60, td_rate=0.3)
+    left = changes[ticks["mode"][changes] == 1]
+    hungry = ticks["charge"] < np.roll(ticks["reserve"], 1)
+    assert all(hungry[left]) and not any(hungry[ticks["mode"] == 0][1:])
+    assert ticks["reserve"][0] > 0.9 and ticks["reserve"][left[-1]] < 0.7
+    assert not result.flat_batteries
+
+
+def test_a_fixed_share_holds_and_keeps_what_was_learned():
+    learned = foraged(0.3, life_s=10)[0].weights
+    assert any(learned.blocks[BLOCK])
+    for weights in None, learned:
+        result, ticks, changes = foraged(0.1, weights, life_s=10, hungry=0.6)
+        assert ticks["charge"][changes[0]] == pytest.approx(0.6, abs=0.003)
+        assert (BLOCK in result.weights.blocks) == bool(weights)
