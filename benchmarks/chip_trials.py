@@ -19,7 +19,6 @@ from foreflex_sim.body import Body
 from foreflex_sim.pins.plant import Bench, Floor, Plant
 from foreflex_sim.profile import load_profile
 from tests.support.emulator import STACK_BYTES, EmulatedPico, attend, firmware_files, longest_gap_s
-from tests.support.readings import PLACE
 
 PICO = load_profile("pico")
 ALL_AT_ONCE = "one `set` of every setting"
@@ -61,10 +60,10 @@ class Eventful(Bench):
         self.steps += 1
         phase, readings = self.steps * self.step_us / 1e6 % 1, self.readings
         near_mm = 300 - round(350 * phase) if phase < 0.8 else board.RANGE_NOTHING
-        readings[PLACE["range_left_m"]] = readings[PLACE["range_centre_m"]] = near_mm
-        readings[PLACE["bumper_left"]] = int(0.7 < phase < 0.8)
-        readings[PLACE["beacon_left"]] = round(8 * phase)
-        readings[PLACE["beacon_right"]] = round(3 * phase)
+        readings["range_left_m"] = readings["range_centre_m"] = near_mm
+        readings["bumper_left"] = int(0.7 < phase < 0.8)
+        readings["beacon_left"] = round(8 * phase)
+        readings["beacon_right"] = round(3 * phase)
 
 
 @contextmanager

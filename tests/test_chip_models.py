@@ -92,7 +92,7 @@ PIN_WORK = [
 @pytest.fixture(scope="module")
 def both(tmp_path_factory):
     with Rig("pico", tmp_path_factory.mktemp("rig")) as rig, EmulatedPico() as pico:
-        rig.forced["battery_v"] = pico.forced[BATTERY] = 4321
+        rig.forced["battery_v"] = pico.forced["battery_v"] = 4321
         pico.wait_for_port()
         pico.advance(0.5)
         repls = Repl(rig), Repl(pico, serial.serial_for_url(pico.port, timeout=0))

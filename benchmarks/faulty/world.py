@@ -24,7 +24,6 @@ from foreflex.link.connection import LinkError
 from foreflex_fw.core import board
 from foreflex_fw.link.frames import BEAT
 from foreflex_fw.storage.store import Store
-from foreflex_sim.pins.parts import BEARINGS
 
 TICK_S = 0.02
 WRAP_US = 1000 << 30
@@ -170,7 +169,7 @@ class World:
             if fault == "I2C errors":
                 chip.bus_error_share = rng.choice((0.05, 0.3, 1))
             elif fault == "silent sensor":
-                chip.parts.break_(f"{rng.choice(BEARINGS)} range dead")
+                chip.parts.break_(f"{rng.choice(('left', 'centre', 'right'))} range dead")
                 dangers.setdefault(fault, self.now_s)
             else:
                 chip.parts.forced["battery_v"] = 3500

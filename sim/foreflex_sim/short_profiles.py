@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from foreflex_base.errors import ForeflexError
 from foreflex_base.files import Section, convert
 from foreflex_sim.modelling.kinds import built_in_kind
 from foreflex_sim.wiring import Wiring
@@ -30,7 +31,9 @@ def with_parts(document: dict[str, Any], source: object) -> dict[str, Any]:
     if "ranges" not in document and "part" in document:
         return document
     document = {key: value for key, value in document.items() if value is not None}
-    tables = {key: document.pop(key) for key in ("ranges", "beacon", "pins") if key in document}
+    tables: dict[str, Any] = {
+        key: document.pop(key) for key in ("ranges", "beacon", "pins") if key in document
+    }
     convert(tables, _tables(), source)
     pins = dict(tables.get("pins", {}))
     parts = []
@@ -38,6 +41,12 @@ def with_parts(document: dict[str, Any], source: object) -> dict[str, Any]:
         wired = {key: value for key in keys if (value := pins.pop(key, None)) is not None}
         if wired or "pins" not in tables or kind not in ABSENT_IF_UNWIRED:
             parts.append({"kind": kind, **tables.get(table, {}), **wired})
+    for table in listed if isinstance(listed, list) else ():
+        if isinstance(table, dict) and table.get("kind") in (part["kind"] for part in parts):
+            raise ForeflexError(
+                f"{source}: [ranges] stands for the usual parts, yet {table['kind']} is listed "
+                "too; move the keys of [ranges] into the range sensors' [[part]]"
+            )
     document["part"] = parts + listed if isinstance(listed, list) else listed
     return document | ({"pins": pins} if "pins" in tables else {})
 

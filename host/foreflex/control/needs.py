@@ -15,7 +15,7 @@ def check_senses(task: Task, senses: Collection[str], tasks: Mapping[str, Task])
     parts = [
         f"a [[part]] of kind {' or '.join(kinds)}"
         if (kinds := kinds_giving(sense))
-        else f"a part of your own that gives {sense} (see docs/own-part.md)"
+        else f"a part of your own that gives {sense} (see docs/add-a-part.md)"
         for sense in lacking
     ]
     able = [name for name, each in tasks.items() if each.scores and {*each.needs} <= {*senses}]

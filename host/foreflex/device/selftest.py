@@ -101,8 +101,9 @@ class _Test:
         self.owner.does(CLEAR)
         self.at_rest = self.probe.look(2 * LOOK_S)
         parts = self.parts
-        steps = [(part.test_order, partial(self.part, part)) for part in parts]
-        for _, step in sorted([*steps, (LIGHT_ORDER, self.light)], key=lambda each: each[0]):
+        steps: list[tuple[int, Callable[[], None]]] = [(LIGHT_ORDER, self.light)]
+        steps += [(part.test_order, partial(self.part, part)) for part in parts]
+        for _, step in sorted(steps, key=lambda each: each[0]):
             step()
         self.parts = parts
         if not self.may_drive:
