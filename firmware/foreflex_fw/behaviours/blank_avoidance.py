@@ -27,7 +27,7 @@ class PlainView(View):
 
     def __init__(self, context: Context, near: Ints) -> None:
         super().__init__(near)
-        self.nearness = context.senses.near
+        self.nearness = context.senses.nearness
 
     def look(self, ignore_ranges: bool) -> int:
         near, nearness = self.near, self.nearness
@@ -46,7 +46,7 @@ class SidedView(PlainView):
         learner = Sides(context, "blank-avoid", self.nearness, learns)
         self.sides, self.lean = learner.s, learner.step
         self.response = response
-        self.bumpers, self.held_mm = context.senses.bumpers, context.senses.held_mm
+        self.bumpers, self.each_mm = context.senses.bumpers, context.senses.each_mm
         self.pressed = self.leftmost = self.rightmost = 0
 
     def look(self, ignore_ranges: bool) -> int:
@@ -70,7 +70,9 @@ class SidedView(PlainView):
             self.rightmost = sensor
 
     def openness_mm(self) -> int:
-        return further_mm(self.held_mm[self.leftmost], self.held_mm[self.rightmost])
+        if self.leftmost == self.rightmost:
+            return 0
+        return further_mm(self.each_mm[self.leftmost], self.each_mm[self.rightmost])
 
 
 class BlankCorrelationAvoider(CorrelationAvoider):
@@ -78,7 +80,7 @@ class BlankCorrelationAvoider(CorrelationAvoider):
     view: SidedView
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
-        self.inputs = n = len(context.senses.near)
+        self.inputs = n = context.senses.range_count
         self.weights = WEIGHTS[:n] + (REFLEX_WEIGHT,)
         super().__init__(context, name, rule)
         self.shown_sides = context.signals.claim(*SIDES[:n])

@@ -41,6 +41,8 @@ class Homing(Task):
         self.seeker: Seeker = make_loop()
         self.map: Places = getattr(self.seeker, "guide", Places)(context, senses)
         self.chores = Chores(*self.map.chores() + (avoider.show,))
+        if avoider.view.sides:
+            self.map.check_against(avoider.view.sides)
         # Bound once, for speed.
         self.do_chore = self.chores.step
         self.seek, self.steer, self.drive_on = self.seeker.step, self.map.steer, self.roaming.step

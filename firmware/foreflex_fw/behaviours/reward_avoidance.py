@@ -87,7 +87,7 @@ class BlankRewardAvoider(RewardAvoider):
     fixed_side = -1
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
-        n = len(context.senses.near)
+        n = context.senses.range_count
         self.observed = RANGES[:n]
         self.bins = (2 if n <= 3 else 1,) * n  # or the table would outgrow a chip
         super().__init__(context, name, rule)

@@ -40,7 +40,7 @@ class Brain:
         self.senses = context.senses = Senses(context, layout)
         self.inputs = self.senses.readings, self.senses.button, self.senses.battery_mv
         self.sense = self.senses.step  # bound once, for speed
-        self.wheels = Wheels(context, self.senses)
+        self.wheels = context.wheels = Wheels(context, self.senses)
         self.task: Task = task_class(
             context, self.senses, self.wheels, lambda: loop_class(context, rule, rule_class)
         )

@@ -21,7 +21,8 @@ class Context:
         self.signals = Signals()
         self.weights = Weights()
         self.seed = seed
-        self.senses: Any = None  # these two are set by the `Brain`, for the task's loops
+        self.senses: Any = None  # these three are set by the `Brain`, for the task's loops
+        self.wheels: Any = None
         self.underneath: Any = None
         self.allocates = False  # set by a user's rule, whose floats need the heap in the tick
         self.followers: list[Callable[[Settings], None]] = []

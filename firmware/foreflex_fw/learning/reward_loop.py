@@ -13,7 +13,7 @@ from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.learning.tiles import Tiles
 from foreflex_fw.portable import Any, zeros
 
-MOST_WEIGHTS = 3000  # with their traces, a quarter of a Pico's heap
+MOST_WEIGHTS = 3072  # with their traces, a quarter of a Pico's heap
 
 DECISION = (
     Signal("reward", ONE, "", "Reward before the last decision"),

@@ -18,6 +18,7 @@ TOUCH = Param("sides.bump_rate", 1, (0, 1), "", "How much a bump on one side tea
 
 SMOOTHING_MS = 56
 TURNING_RAD_S = 1
+SPEED_ONE = 256  # 1 mm/s in `Wheels.expected`
 
 
 class Sides:
@@ -26,8 +27,9 @@ class Sides:
     def __init__(self, context: Context, block: str, readings: Ints, learns: bool) -> None:
         self.s = context.weights.claim(block + ".sides", len(readings))
         self.learns = learns
+        speeds = context.wheels.expected  # by the motors' model, so it needs no encoders
         # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts = self.s, zeros(len(readings)), readings, len(readings), context.senses.speeds
+        self.parts = self.s, zeros(len(readings)), readings, len(readings), speeds
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
@@ -36,11 +38,11 @@ class Sides:
         self.touch = plastic * settings.scaled(TOUCH, ONE)
         remains = exp(-UNIT * 1000 * MILLION // (SMOOTHING_MS * settings[RATE]))
         self.follow = divide((UNIT - remains) * ONE, UNIT)
-        self.turning_mm_s = settings.scaled(TRACK, 1000 * TURNING_RAD_S)
+        self.turning = settings.scaled(TRACK, 1000 * TURNING_RAD_S * SPEED_ONE)
 
     def step(self, felt: int) -> int:
         """How far the readings lean to the left. `felt` is the side of a new bump, or 0."""
         s, y, x, n, speeds = self.parts
-        turn, least = speeds[1] - speeds[0], self.turning_mm_s
+        turn, least = speeds[1] - speeds[0], self.turning
         rate = self.rate if turn > least else -self.rate if turn < -least else 0
         return take_sides(s, y, x, n, self.follow, rate, felt * self.touch)

@@ -3,18 +3,21 @@
 The robot marks the floor cells that it drives through as free, and those in which it sees a wall as
 blocked. Value iteration over them spreads the dock's value. The map lives in the odometry's frame,
 so it lasts for one run. It steers only while it proves itself: the walls must agree with the
-compass, the dock must turn up where it was expected, and following it must make progress.
+compass, the sensors' learned sides with their bearings, the dock must turn up where it was
+expected, and following it must make progress.
 """
 
 from array import array
 
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
+from foreflex_fw.core.layout import AHEAD, LEFT, RIGHT
 from foreflex_fw.core.senses import SINE, Senses
 from foreflex_fw.exact import MILLION
+from foreflex_fw.kernels import WEIGHT_ONE
 from foreflex_fw.kernels.mapping import next_known, relax
 from foreflex_fw.navigation.compass import BEARING, Compass
-from foreflex_fw.portable import TYPE_CHECKING, Any, zeros
+from foreflex_fw.portable import TYPE_CHECKING, Any, Ints, zeros
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -42,6 +45,7 @@ ASTRAY_UM = 350_000
 SQUARE_UNCERTAINTY = 70  # among walls that are not square, the compass stays above this
 TURN_MRAD_S = 2500
 PATIENCE_S = 4
+DISORDER = WEIGHT_ONE // 4  # by which a sensor's learned side may lie left of its left neighbour's
 
 
 class Places:
@@ -55,6 +59,7 @@ class Places:
         self.goal = self.cell = self.way = -1
         self.column = self.row = self.sensor = self.swept = 0
         self.trusted = False
+        self.fan: tuple[Ints, int, int, int] | None = None
         self.turn: int | None = None
         self.asked = self.aiming = False
         self.target_column = self.target_row = 0
@@ -78,11 +83,25 @@ class Places:
         """A turn rate in mrad/s, or None if it has no idea."""
         if not (self.trusted and self.enabled) or self.compass.uncertainty > SQUARE_UNCERTAINTY:
             return None
+        if self.miswired():
+            return None
         self.asked = True
         self.waited_ticks += 1
         if self.waited_ticks > PATIENCE_S * self.rate_hz:
             self._lose_faith()
         return self.turn if self.waited_ticks >= 0 else None
+
+    def check_against(self, sides: Ints) -> None:
+        """Steer only while these learned sides of the range sensors agree with their bearings."""
+        if self.senses.suits_map:
+            sectors = list(self.senses.sectors)
+            self.fan = sides, sectors.index(LEFT), sectors.index(AHEAD), sectors.index(RIGHT)
+
+    def miswired(self) -> bool:
+        if not self.fan:
+            return False
+        sides, left, ahead, right = self.fan
+        return sides[ahead] > sides[left] + DISORDER or sides[right] > sides[ahead] + DISORDER
 
     def arrive(self) -> None:
         """The search has reached the dock."""
