@@ -213,3 +213,15 @@ def test_the_button_goes_on_with_what_a_task_file_has_learned():
     robot.stop()
     robot.serve()
     assert press(Lockstep({}, ".", ABOUT).robot)[0] == 5
+
+
+def test_the_example_learns_to_seek_light_and_replays():
+    task = EXAMPLES / "own_task.py"
+
+    def light(rule=None, action=0, log=False):
+        given = {"minutes": 1.5, "settings": {"constant.action": action}, "log": log}
+        return foreflex.run(task, rule, **given).scores["task_light"]
+
+    baselines = light("random"), *(light("constant", action) for action in range(3))
+    assert light(log="a.mcap") > 1.2 * max(baselines)
+    assert foreflex.replay("a.mcap", task=task).identical
