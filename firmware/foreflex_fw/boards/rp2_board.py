@@ -28,8 +28,10 @@ class Rp2Board(Board):
             try:
                 self._start(part, peripherals)
             except Exception as error:  # the robot stays still, but can say why
-                cure = "correct its driver or its keys, and flash again"
-                self.fault = "the part %s did not start (%r); %s" % (part[1]["kind"], error, cure)
+                from foreflex_fw.core.tracebacks import summary  # here, to spare the heap
+
+                cause, cure = summary(error), "correct its driver or its keys, and flash again"
+                self.fault = "the part %s did not start (%s); %s" % (part[1]["kind"], cause, cure)
 
     def read(self, readings: Ints) -> None:
         now_ms = ticks_ms()

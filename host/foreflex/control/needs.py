@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
+from foreflex.records.setup import Setup
 from foreflex.records.tasks import Task
+from foreflex.records.telemetry import TRUTH
 from foreflex_base.errors import ForeflexError
 from foreflex_sim.arenas.arena import SOURCES
 from foreflex_sim.body import Body
@@ -26,8 +28,15 @@ def check_senses(task: Task, senses: Collection[str], tasks: Mapping[str, Task])
     )
 
 
+def check_names(setup: Setup) -> None:
+    """A reading must not hide one of the run's other signals."""
+    others = {signal.name for signal in (*setup.signals, *TRUTH) if not signal.sense}
+    for name in others & {signal.name for signal in setup.readings()}:
+        raise ForeflexError(f"the name {name} is taken; give that part's reading another")
+
+
 def check_arena(task: Task, body: Body) -> None:
     for part in body.profile.part:
         needed = any(reading.sense in task.needs for reading in part.readings())
-        if needed and part.seeks in SOURCES and not getattr(body.arena, part.seeks):
+        if needed and part.seeks and not getattr(body.arena, part.seeks):
             raise ForeflexError(f"arena: {task.name} needs {SOURCES[part.seeks]}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypedDict
 
 from foreflex.control.client import Client
-from foreflex.control.needs import check_arena, check_senses
+from foreflex.control.needs import check_arena, check_names, check_senses
 from foreflex.control.run import Run
 from foreflex.control.saving import tell_blocks
 from foreflex.control.watch import Watch
@@ -115,7 +115,7 @@ class Robot(Client):
                 raise Refused(f"{source}: {refusal}", refusal.code) from None
             raise
         self._early_changes.clear()
-        setup = self.describe()
+        check_names(setup := self.describe())
         if weights is not None:
             tell_blocks(setup, source if isinstance(source, Path | str) else "the weights")
         return setup

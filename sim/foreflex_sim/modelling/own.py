@@ -13,10 +13,12 @@ from typing import Any
 
 import msgspec
 
-from foreflex_base.errors import ForeflexError
+from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.files import convert, read_text
+from foreflex_sim.arenas.arena import SOURCES
 from foreflex_sim.modelling.part import Part, Reading
 from foreflex_sim.modelling.selftest import Tester
+from foreflex_sim.modelling.sensor import Sensor
 from foreflex_sim.wiring import Pin
 
 LARGEST = 2**30 - 1  # above which the chip would allocate
@@ -123,12 +125,19 @@ def checked(part: Part) -> Part:
             convert(msgspec.structs.asdict(each), kind, f"{name}: {method} #{number}")
     if readings and type(part).sensor is Part.sensor:
         raise ForeflexError(f"{name}: it has readings; add a method sensor(self, scene)")
+    for key in {*part.noises, *part.varies} - {*part.__struct_fields__}:
+        cause = unknown("key", key, part.__struct_fields__)
+        raise ForeflexError(f"{name}: noises or varies: {cause}")
+    if part.seeks and part.seeks not in SOURCES:
+        raise ForeflexError(f"{name}: seeks: {unknown('value', str(part.seeks), SOURCES)}")
     return part
 
 
-def guarded(part: Part, sensor: Any) -> Callable[[], Sequence[int]]:
+def guarded(part: Part, sensor: object) -> Callable[[], Sequence[int]]:
     """A user's `sensor.read`, with what it gives checked."""
     count, model = len(part.readings()), str(part.model)
+    if not isinstance(sensor, Sensor):
+        raise ForeflexError(f"{Path(model).name}: sensor must return a Sensor; correct it")
 
     def read() -> Sequence[int]:
         try:
