@@ -15,5 +15,6 @@ class Rule(IntegerCorrelation):
         w = self.w
         w.decay(self.leak)
         w.add(self.rate, du0, u)
-        self.anticipation = w.dot(u)
-        return u0 + self.anticipation
+        learned: int = w.dot(u)
+        self.anticipation = learned
+        return u0 + learned

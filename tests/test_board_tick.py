@@ -208,7 +208,7 @@ def tick_and_show(robot):
     tick(robot)
 Robot.tick = tick_and_show
 """
-    rule = Path(__file__).parents[1] / "examples/leaky_ico.py"
+    rule = Path(__file__).parents[1] / "examples/leaky_ico_floats.py"
     main = show_use + robot_image(load_profile("xrp"))["main.py"]
     files = user_files(rule) | {"main.py": main}
     with flashed("xrp", tmp_path, changed=files, heap_bytes=8_000_000) as rig:

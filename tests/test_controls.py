@@ -65,3 +65,10 @@ def test_weights_written_in_setup_are_the_start_and_what_a_reset_returns_to(tmp_
         assert robot.prepare("avoid", rule, weights=learned).weights.blocks == learned.blocks
         robot.load_weights(None)
         assert robot.weights().blocks == setup.weights.blocks
+
+
+def test_evaluate_does_not_score_a_rule_that_the_weights_never_trained():
+    weights = foreflex.run("dock", "sarsa", minutes=0.01, log=False).weights
+    with pytest.raises(ForeflexError, match=r"the weights lack \S*seek\.q"):
+        foreflex.evaluate("dock", "q", weights=weights, trials=1)
+    assert foreflex.evaluate("dock", "sarsa", weights=weights, trials=1).attempts

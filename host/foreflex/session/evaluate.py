@@ -12,6 +12,7 @@ from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
 from foreflex.control.run import Run
 from foreflex.records.means import pooled
 from foreflex.records.result import Result
+from foreflex.records.setup import Setup
 from foreflex.records.tasks import Task, Trial, with_trials
 from foreflex.session.run import Where, check_kept, log_path, open_robot
 from foreflex_base.errors import ForeflexError
@@ -65,6 +66,7 @@ def evaluate(
                 freeze=True,
             )
             if trial == 0:
+                _check_whole(setup)
                 rule, weights, base = rule or setup.rule, "kept", log_path(log, setup)
                 paths = [  # all checked now, and not after many a trial
                     base and log_path(base.with_stem(f"{base.stem}-{number + 1:03}"), setup)
@@ -80,6 +82,16 @@ def evaluate(
             if results[-1].ended != "finished":
                 break
     return replace(_strung(results), seed=seed, wall_s=round(time.monotonic() - began_s, 3))
+
+
+def _check_whole(setup: Setup) -> None:
+    """Nothing is learned in a trial, so a missing block would pass for one that failed to learn."""
+    missing = [name for name, _ in setup.weights.layout if name not in setup.blocks_taken]
+    if setup.blocks_taken and missing:
+        raise ForeflexError(
+            f"the weights lack {', '.join(missing)}, which {setup.task} by {setup.rule} uses; "
+            "give the task and rule that learned them"
+        )
 
 
 def trial_of(task: Task) -> Trial:
