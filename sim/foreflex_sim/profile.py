@@ -17,6 +17,7 @@ from foreflex_sim.modelling.part import Part, Reading
 from foreflex_sim.short_profiles import with_parts
 from foreflex_sim.vehicle import Vehicle
 from foreflex_sim.wiring import Pin, Wiring
+from foreflex_sim.world.cells import VOLTAGES
 
 PROFILES = Path(__file__).with_name("profiles")
 MOST_PARTS = 24
@@ -84,6 +85,8 @@ class Profile(Vehicle, frozen=True):
             "motor.supply_v": self.battery.nominal_v,
             "wheels.top_speed_m_s": min(0.85 * flat_out_m_s, 1),
             "safety.low_battery_v": self.battery.low_v,
+            "battery.empty_v": (self.battery.low_v + self.battery.nominal_v) / 2,
+            "battery.full_v": min(VOLTAGES[-1] * self.battery.nominal_v, 30),
             **{name: value for part in self.part for name, value in part.settings().items()},
             **dict(flattened(self.settings)),
         }

@@ -75,12 +75,14 @@ class Simulator:
         sent = b""
         while True:
             some, self.incoming = self.incoming[:MOST_AT_ONCE], self.incoming[MOST_AT_ONCE:]
-            _, _, self.driving, rate_hz, answers = self.runtime.serve(some)
+            _, _, self.driving, rate_hz, _, _, answers = self.runtime.serve(some)
             sent += answers
             if not self.incoming:
                 break
         if rate_hz != self.body.rate_hz:
             self.body.set_rate(rate_hz)
+        if not self.driving:
+            self.body.motors.renew_cells()
         return sent
 
     def tick(self) -> bytes:
@@ -88,9 +90,11 @@ class Simulator:
         body = self.body
         if body.world.engine.gui:
             self._keep_time()
-        left, right, self.driving, _, sent = self.runtime.tick(body.sense())
+        left, right, self.driving, _, life_s, charge_s, sent = self.runtime.tick(body.sense())
         if self.driving:
             self.truth += body.truth
+            if life_s:
+                body.motors.use_cells(1 / body.rate_hz, body.scene.on_pad, life_s, charge_s)
         body.advance(left, right)
         return sent
 

@@ -22,7 +22,7 @@ SOURCE = Param(
     "battery.source", "virtual", ("virtual", "voltage"), "", "Where hunger comes from", live=False
 )
 LIFE = Param("battery.life_s", 180, (10, 7200), "s", "Driving time on a full battery")
-REFILL = Param("battery.charge_s", 20, (1, 7200), "s", "Time to charge an empty virtual battery")
+REFILL = Param("battery.charge_s", 20, (1, 7200), "s", "Time to charge an empty simulated battery")
 HUNGRY = Param("battery.hungry", 0, (0, 0.95), "", "Go home below this share; 0 learns when to")
 MARGIN = Param("battery.margin", 4, (0, 20), "", "Reserve, as a multiple of a way home of 10 s")
 SPARE = Param("battery.spare_s", 15, (0, 600), "s", "Driving time that is added to that reserve")
@@ -38,6 +38,8 @@ FORECAST = (
     Signal("way_home_s", SECOND, "s", "How long the way home is predicted to take"),
     Signal("reserve", FULL, "", "The share of the battery below which it goes home"),
 )
+PLATEAU_S = 600  # cells that gain no LEAST_RISE in this time are as full as this dock makes them
+LEAST_RISE = FULL // 500
 LARGEST_RESERVE = FULL // 100 * 95  # so that it always leaves the dock
 
 
@@ -46,7 +48,8 @@ class Hunger:
         self.battery_mv = senses.battery_mv
         self.state = context.signals.claim(*STATE)
         self.state[0] = FULL
-        self.mode = mode
+        self.context, self.mode = context, mode
+        self.peak = self.level_ticks = 0
         self.driven_ticks = 0
         self.expected = FIRST_GUESS
         self.way_home = None
@@ -60,6 +63,8 @@ class Hunger:
 
     def configure(self, settings: Settings) -> None:
         self.virtual = settings[SOURCE] == "virtual"
+        if not self.virtual:
+            self.context.cells_s = settings.scaled(LIFE), settings.scaled(REFILL)
         self.drain_a_tick = divide(FULL * MILLION * MILLION, settings[LIFE] * settings[RATE])
         self.gain_a_tick = divide(FULL * MILLION * MILLION, settings[REFILL] * settings[RATE])
         self.fixed_reserve = settings.scaled(HUNGRY, FULL)
@@ -76,6 +81,7 @@ class Hunger:
         self.driven_ticks += 1
         if not self.virtual:
             self._measure()
+            self.peak = 0
             return False
         left = self.state[0] - self.drain_a_tick
         self.state[0] = left if left > 0 else 0
@@ -92,7 +98,11 @@ class Hunger:
         """One tick on the dock. Returns True once full."""
         if not self.virtual:
             self._measure()
-            return self.state[0] > FULL - FULL // 100
+            self.level_ticks += 1
+            if self.state[0] >= self.peak + LEAST_RISE or not self.peak:
+                self.peak, self.level_ticks = self.state[0] or 1, 0
+            level = self.level_ticks == PLATEAU_S * self.rate_hz
+            return level or self.state[0] > FULL - FULL // 100
         self.state[0] = min(self.state[0] + self.gain_a_tick, FULL)
         return self.state[0] == FULL
 

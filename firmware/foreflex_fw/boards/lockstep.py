@@ -17,7 +17,7 @@ from foreflex_fw.robot import Robot
 from foreflex_fw.storage.store import Store
 
 ASK = "<B%di"  # whether to tick, and so many readings
-ANSWER = "<hhBB"  # left and right duty, whether a run is under way, ticks a second
+ANSWER = "<hhBBHH"  # see `Lockstep.state`
 
 
 class LockstepBoard(Board):
@@ -86,6 +86,12 @@ class Lockstep:
         finally:
             micropython.heap_unlock()
 
+    def state(self) -> "tuple[int, int, bool, int, int, int]":
+        """Left and right duty, whether a run is under way, ticks a second, and `cells_s`."""
+        board, gate, brain = self.board, self.robot.gate, self.robot.brain
+        life_s, charge_s = brain.context.cells_s
+        return board.left, board.right, gate.is_open, brain.rate_hz, life_s, charge_s
+
     def take(self) -> bytes:
         """What the robot has sent since the last call."""
         port = self.port
@@ -118,8 +124,7 @@ def main() -> None:
             if robot.gate.is_open and not robot.gate.ticks:
                 gc.collect()  # or garbage would count as used
                 robot.brain.health[2] = gc.mem_free()
-        state = board.left, board.right, robot.gate.is_open, robot.brain.rate_hz
-        sys.stdout.write(envelope(struct.pack(ANSWER, *state) + lockstep.take()))
+        sys.stdout.write(envelope(struct.pack(ANSWER, *lockstep.state()) + lockstep.take()))
 
 
 def envelope(packet: bytes) -> str:

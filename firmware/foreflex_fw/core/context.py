@@ -24,6 +24,7 @@ class Context:
         self.senses: Any = None  # these three are set by the `Brain`, for the task's loops
         self.wheels: Any = None
         self.underneath: Any = None
+        self.cells_s = 0, 0  # for a simulator: how long cells last and charge, if that is measured
         self.allocates = False  # set by a user's rule, whose floats need the heap in the tick
         self.followers: list[Callable[[Settings], None]] = []
         self.planners: list[Callable[[Settings], Iterator[bytes]]] = []

@@ -13,8 +13,7 @@ from foreflex_fw.boards.lockstep import ANSWER, ASK, Lockstep, envelope
 from foreflex_fw.link.frames import pack
 from foreflex_sim.runtimes import compiled, micropython
 
-# Left and right duty, whether a run is under way, ticks a second, and the bytes for the host.
-Outcome = tuple[int, int, bool, int, bytes]
+Outcome = tuple[int, int, bool, int, int, int, bytes]  # `Lockstep.state`, and the host's bytes
 MOST_AT_ONCE = 1024
 # Early collections keep the heap compact, as in the chip's main.py.
 BOOT = "import gc; gc.threshold(16384); from foreflex_fw.boards.lockstep import main; main()"
@@ -55,9 +54,7 @@ class InProcess:
         pass
 
     def _outcome(self) -> Outcome:
-        lockstep = self.lockstep
-        board, robot = lockstep.board, lockstep.robot
-        return board.left, board.right, robot.gate.is_open, robot.brain.rate_hz, lockstep.take()
+        return *self.lockstep.state(), self.lockstep.take()
 
 
 class Remote:
@@ -95,12 +92,13 @@ class Remote:
             self._send(packet)
             heard = self.from_it.read(4)
             answer = bytes.fromhex(self.from_it.read(2 * int(heard, 16)).decode())
-            left, right, running, rate_hz = struct.unpack_from(ANSWER, answer)
+            left, right, running, rate_hz, life_s, charge_s = struct.unpack_from(ANSWER, answer)
         except (ValueError, OSError, struct.error):
             raise ForeflexError(
                 f"the firmware stopped answering: {self._last_words(heard)}"
             ) from None
-        return left, right, bool(running), rate_hz, answer[struct.calcsize(ANSWER) :]
+        sent = answer[struct.calcsize(ANSWER) :]
+        return left, right, bool(running), rate_hz, life_s, charge_s, sent
 
     def _last_words(self, heard: bytes) -> str:
         return " ".join((heard + self.from_it.read(2000)).decode(errors="replace").split())

@@ -3,13 +3,14 @@
 import math
 
 from foreflex_sim.vehicle import Vehicle
+from foreflex_sim.world.cells import Cells
 from foreflex_sim.world.world import World
 
 ELECTRONICS_A = 0.1
 
 
 class Motors:
-    """Torque falls in a line from stall to free speed. The pack sags, but does not run down."""
+    """Torque falls in a line from stall to free speed. The pack sags with the current."""
 
     def __init__(self, world: World, vehicle: Vehicle, gains: list[float]) -> None:
         motor = vehicle.motor
@@ -22,6 +23,9 @@ class Motors:
         self.amps_per_rad_s = motor.stall_current_a * motor.nm_per_rad_s / motor.stall_torque_nm
         self.friction_nm = motor.dead_band_v * motor.rad_s_per_v * motor.nm_per_rad_s
         self.open_circuit_v = self.battery_v = vehicle.battery.nominal_v
+        self.cells = Cells(vehicle.battery.nominal_v)
+        self.cells_in_use = False
+        self.amps = 0.0
         self.resistance_ohm = vehicle.battery.resistance_ohm
         self.states = world.wheel_states()
         self.speeds_rad_s = [0.0, 0.0]
@@ -32,6 +36,17 @@ class Motors:
         self.world.set_step(step_s)
         # Torque is held over a step, so take its mean over the step's exponential approach.
         self.stiffness = self.nm_per_rad_s * -math.expm1(-step_s / self.lag_s) * self.lag_s / step_s
+
+    def use_cells(self, step_s: float, docked: bool, life_s: int, charge_s: int) -> None:
+        """Let the cells run down or charge. Without this, they stay at their nominal voltage."""
+        self.cells_in_use = True
+        self.open_circuit_v = self.cells.step(step_s, self.amps, docked, life_s, charge_s)
+
+    def renew_cells(self) -> None:
+        """So that no run depends on what the last one left in them."""
+        if self.cells_in_use:
+            self.cells_in_use, self.cells.charge = False, 1
+            self.open_circuit_v = self.battery_v = self.cells.nominal_v
 
     def step(self, duties: tuple[float, float]) -> None:
         """One physics step at these duties, each from -1 to 1."""
@@ -49,6 +64,7 @@ class Motors:
                 braking_nm = self.stiffness * abs(self.states[side][1])
                 self.torques_nm[side] = braking_nm + self.friction_nm
             self.speeds_rad_s[side] = free_rad_s
+        self.amps = amps
         # Half a step towards the sagged voltage: the two depend on each other.
         self.battery_v += (self.open_circuit_v - self.resistance_ohm * amps - self.battery_v) / 2
         rotors = self.world.rotors
