@@ -7,9 +7,9 @@ to turn when it sees something. `Sides` learns which way.
 from foreflex_fw.behaviours.avoidance import REFLEX_WEIGHT, CorrelationAvoider
 from foreflex_fw.behaviours.view import View, further_mm
 from foreflex_fw.core.context import Context
-from foreflex_fw.core.declarations import Signal
+from foreflex_fw.core.declarations import RATE, Signal
 from foreflex_fw.kernels import ONE
-from foreflex_fw.kernels.fixed_point import weight_as_signal
+from foreflex_fw.kernels.fixed_point import times, weight_as_signal
 from foreflex_fw.learning.sides import Sides
 from foreflex_fw.portable import Any, Ints
 
@@ -20,6 +20,7 @@ SIDES = tuple(
     [Signal("side_range_%d" % i, ONE, "", "Its learned side: 1 left, -1 right") for i in range(8)]
 )
 LATCH = ONE * 3 // 10
+NUMB_S, FADING_S = 4, 2  # a swerve this long ignores the sensors, which fade over its last part
 
 
 class PlainView(View):
@@ -28,11 +29,13 @@ class PlainView(View):
     def __init__(self, context: Context, near: Ints) -> None:
         super().__init__(near)
         self.nearness = context.senses.nearness
+        self.gain = ONE
 
     def look(self, ignore_ranges: bool) -> int:
         near, nearness = self.near, self.nearness
+        gain = 0 if ignore_ranges else self.gain
         for i in range(len(nearness)):
-            near[i] = 0 if ignore_ranges else nearness[i]
+            near[i] = times(nearness[i], gain)
         return self.side
 
 
@@ -47,19 +50,28 @@ class SidedView(PlainView):
         self.sides, self.lean = learner.s, learner.step
         self.response = response
         self.bumpers, self.each_mm = context.senses.bumpers, context.senses.each_mm
-        self.pressed = self.leftmost = self.rightmost = 0
+        self.pressed = self.leftmost = self.rightmost = self.swerve_ticks = 0
+        self.second = context.settings.scaled(RATE)
 
     def look(self, ignore_ranges: bool) -> int:
         left, right = self.bumpers[0], self.bumpers[1]
         lean = self.lean(0 if self.pressed else left - right)
         self.pressed = left | right
+        swerving = not -LATCH < self.response[0] < LATCH
         # In a swerve the side stays latched, since dithering means a bump. But it gives way when
         # what is near is plainly on the other side, or the robot would spin in a dead end.
-        if lean * self.side < 0 and (
-            -LATCH < self.response[0] < LATCH or 2 * abs(lean) > sum(self.nearness)
-        ):
+        if lean * self.side < 0 and (not swerving or 2 * abs(lean) > sum(self.nearness)):
             self.side = -self.side
+        if swerving or self.swerve_ticks:
+            self._habituate(swerving)
         return PlainView.look(self, ignore_ranges)
+
+    def _habituate(self, swerving: bool) -> None:
+        """After a whole turn with no way out, the sensors count ever less, until there is one."""
+        second = self.second
+        ticks = self.swerve_ticks + (1 if swerving else -1)
+        self.swerve_ticks = ticks = min(ticks, NUMB_S * second)
+        self.gain = min(ONE * (NUMB_S * second - ticks) // (FADING_S * second), ONE)
 
     def rank(self, sensor: int) -> None:
         """Take note if this is the leftmost or the rightmost sensor."""

@@ -19,7 +19,7 @@ REFLEX_FILTER = Param("bank.reflex_hz", 2, (0.2, 20), "Hz", "The reflex's own fi
 QUALITY = Param("bank.quality", 0.6, (0.51, 1), "", "Q of every filter; higher rings longer")
 LIMIT = Param("bank.weight_limit", 0.35, (0.01, 4), "", "Bound on each filter's weight")
 SOFT_LIMIT = Param(
-    "bank.soft_limit", 0.55, (0.01, 4), "", "With blank wiring: steps shrink to none at this weight"
+    "bank.soft_limit", 0.7, (0.01, 4), "", "With blank wiring: steps shrink to none at this weight"
 )
 
 
