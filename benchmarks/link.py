@@ -25,7 +25,7 @@ SLIDE = """async (position) => {
     slider.dispatchEvent(new Event("input"));
     await new Promise((shown) => new MutationObserver((_, observer) => {
         if (plotted.textContent !== before) shown(observer.disconnect());
-    }).observe(plotted, { childList: true }));
+    }).observe(plotted, { childList: true, subtree: true }));
     await new Promise(requestAnimationFrame);
     return performance.now() - began;
 }"""

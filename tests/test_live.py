@@ -1,8 +1,9 @@
 """The live page, in headless Chromium, and who may reach it."""
 
+# ruff: noqa: F811 (fixtures)
+
 import http.client
 import json
-import os
 import re
 import signal
 from urllib.parse import urlsplit
@@ -13,36 +14,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import foreflex
-from benchmarks import browser as browsers
 from benchmarks.link_trials import first_line, start_unattended, started, virtual
 from foreflex.live.page import LivePage
-
-INKED = """(canvas) => {
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.filter((_, at) => at % 4 === 3 && data[at] > 80 && data[at - 3] < 30).length;
-}"""
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not browsers.CHROMIUM:
-        assert not os.environ.get("CI"), "CI must have Chromium"
-        pytest.skip("needs Chromium")
-    with browsers.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    page = browser.new_page()
-    faults, fetched = [], []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: fetched.append(urlsplit(request.url).hostname))
-    yield page
-    page.close()
-    assert not faults and set(fetched) == {"127.0.0.1"}
+from tests.support.pages import browsers, new_page, page, until_inked  # noqa: F401
 
 
 @pytest.fixture
@@ -56,30 +30,35 @@ def test_a_run_is_shown_tuned_and_stopped_from_its_page(page, tmp_path):
     with started("run", "forage", *options) as host:
         page.goto(host.stderr.readline())
         expect(page.locator("#state")).to_have_text("running")
-        expect(page.locator("#floor-title")).to_have_text("Arena")
-        for name in "td_error", "charge", "loop_s", "weight_flank":
-            expect(page.locator(f"[data-signal={name}]")).to_contain_text(re.compile(r" -?\d"))
+        expect(page.locator("#key")).to_contain_text("obstacle")
+        for name in "td_error", "charge", "weight_reflex":
+            expect(page.locator(f"#plots [data-signal={name}]")).to_contain_text(
+                re.compile(r" -?\d")
+            )
         expect(page.locator("#weights")).to_contain_text("avoid.ico")
-        assert page.locator("#floor").evaluate(INKED) > 100
+        until_inked(page.locator(".floor"), "blue", 100)
 
         page.select_option("#add", "speed_m_s")
         page.get_by_role("slider", name="drive.speed_m_s").fill("20")
         expect(page.locator("[data-signal=speed_m_s]")).to_have_text("speed_m_s 0.1 m/s")
-        assert page.locator(".plot canvas").first.evaluate(INKED) > 0
+        until_inked(page.locator(".plot canvas").first, "blue", 0)
         field = page.get_by_role("spinbutton", name="drive.speed_m_s")
         field.fill("9")
         field.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("from 0 to 1")
         expect(field).to_have_value("0.1")
+        assert page.locator("#first .setting").count() <= 10
+        page.click("#more-title")
         expect(page.get_by_role("slider", name="bank.filters")).to_be_disabled()
-        controls = page.locator(".setting").count()
+        shown = page.locator(".setting > span").all_inner_texts()
+        assert "battery.life_s" in shown and not {"iso.rate", "dock.give_up_s"} & {*shown}
 
         page.click("#stop")
         expect(page.locator("#state")).to_have_text("stopped")
         assert json.loads(host.communicate(timeout=20)[0])["ended"] == "stopped"
     log = foreflex.load_log(tmp_path / "run.mcap")
     assert [change.settings for change in log.changes] == [{"drive.speed_m_s": 0.1}]
-    assert controls == len(log.setup.settings) and foreflex.replay(log.path).identical
+    assert foreflex.replay(log.path).identical
 
 
 def test_attaching_and_leaving_do_not_disturb_a_run(page):
@@ -92,8 +71,8 @@ def test_attaching_and_leaving_do_not_disturb_a_run(page):
             with started("live", "--no-browser", "--port", port) as host:
                 page.goto(first_line(host))
                 expect(page.locator("#state")).to_have_text("running")
-                expect(page.locator("#robot")).to_contain_text("<img src=x>")
-                expect(page.locator("#floor-title")).to_contain_text("Odometry")
+                expect(page.locator("#about")).to_contain_text("<img src=x>")
+                expect(page.locator("#key")).to_contain_text("odometry")
                 if leave == signal.SIGKILL:
                     page.goto("about:blank")
                 host.send_signal(leave)
@@ -170,18 +149,14 @@ def test_only_its_own_page_on_this_computer_is_served(served):
 
 
 def test_the_map_of_places_is_drawn_once_the_dock_is_found(page):
-    pink = INKED.replace(
-        "data[at - 3] < 30", "data[at - 3] > data[at - 1] && data[at - 1] > data[at - 2]"
-    )
     with foreflex.simulate("empty") as robot, LivePage(robot, robot.prepare("dock")) as live:
-        run = robot.start(live.setup, 3)
+        run = robot.start(live.feed.setup, 3)
         run.advance(120)
         page.goto(live.url)
         expect(page.locator("#state")).to_have_text("starting")
-        live.weights_at_s = 0
         live.attend(run, lambda robot_s: robot_s > 120.2 and run.close())
         expect(page.locator("#time")).to_have_text("2:00")
-        assert page.locator("#floor").evaluate(pink) > 1000
+        until_inked(page.locator(".floor"), "pink", 1000)
 
 
 def test_nonsense_is_ignored_and_a_stop_before_the_start_holds(served):
@@ -189,11 +164,12 @@ def test_nonsense_is_ignored_and_a_stop_before_the_start_holds(served):
     before = robot.settings()
     with connect(f"ws://{netloc}/socket", origin=f"http://{netloc}", proxy=None) as socket:
         assert json.loads(socket.recv())["kind"] == "setup"
-        for text in "{", "[]", '{"set": 1}', '{"speed": 0}', '{"set": {"x": 1}}', '{"stop": true}':
+        for text in "{", "[]", '{"set": 1}', '{"speed": 0}', '{"set": {"x": 1}}', '{"do": "start"}':
             socket.send(text)
+        socket.send('{"stop": true}')
         socket.ping().wait(20)
         while robot.status()["state"] == "idle":
             served.obey()
-    assert robot.settings() == before and served.speed == 1
+    assert robot.settings() == before and served.pace.speed == 1
     with pytest.raises(foreflex.ForeflexError, match="stopped"):
-        robot.start(served.setup, 1)
+        robot.start(served.feed.setup, 1)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from foreflex.device.wifi_setup import switch_wifi_off as switch_wifi_off
     from foreflex.device.wifi_setup import wifi_state as wifi_state
     from foreflex.labs.run import lab as lab
+    from foreflex.live.laboratory import play as play
     from foreflex.live.page import watch_live as watch_live
     from foreflex.logs.export import export_csv as export_csv
     from foreflex.logs.mending import mend_log as mend_log
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from foreflex.session.serve import serve as serve
     from foreflex.study.compare import compare as compare
     from foreflex.study.tune import tune as tune
+    from foreflex.why.explain import explain as explain
     from foreflex_base.errors import ForeflexError as ForeflexError
 
 # Loaded on first use, so that the command line starts at once.
@@ -57,12 +59,14 @@ _HOMES = {
     "detach": "foreflex.device.detached",
     "devices": "foreflex.device.devices",
     "evaluate": "foreflex.session.evaluate",
+    "explain": "foreflex.why.explain",
     "export_csv": "foreflex.logs.export",
     "flash": "foreflex.device.flash",
     "lab": "foreflex.labs.run",
     "load_log": "foreflex.logs.reader",
     "matched_profile": "foreflex.device.calibration",
     "mend_log": "foreflex.logs.mending",
+    "play": "foreflex.live.laboratory",
     "pull": "foreflex.device.journals",
     "replay": "foreflex.control.replay",
     "run": "foreflex.session.run",

@@ -98,6 +98,31 @@ class Body:
         self.sensing.place()
         self.mishap: str | None = None  # one of MISHAPS, until the robot is placed again
 
+    def fits(self, pose: Pose) -> bool:
+        """Whether the robot could be put down there, clear of walls and obstacles."""
+        x_m, y_m, _ = pose
+        gaps_m = [self.half_size_m[0] - abs(x_m), self.half_size_m[1] - abs(y_m)]
+        gaps_m += [float(obstacle.distance_m(x_m, y_m)) for obstacle in self.layout.obstacles]
+        return min(gaps_m) >= self.profile.body.radius_m
+
+    def check_edit(self, change: Change) -> None:
+        """Refuse a change that cannot be made now, or that those still to come would not fit."""
+        try:
+            layout = replace(self.layout.after(change), change=tuple(self.coming))
+        except ValueError as error:
+            raise ForeflexError(str(error)) from None
+        if self._crushes(layout, *self.world.attitude()[0][:2]):
+            raise ForeflexError("that would stand on the robot; put it somewhere else")
+        Starts(layout, self.profile.body.radius_m)
+        _check_changes(layout, self.profile.body.radius_m)
+        check_changes(Arena(layout.size_m, change=(change,)), self.profile)
+
+    def edit(self, change: Change) -> None:
+        """Make a change at once, whatever its time."""
+        self.check_edit(change)
+        self._lay_out(self.layout.after(change))
+        self._change_parts(change)
+
     def rewind(self) -> None:
         """Set the arena's clock to zero, and its world to what it is then. Place the robot next."""
         self.began_s = self.now_s
@@ -139,14 +164,16 @@ class Body:
     def _change(self, x_m: float, y_m: float) -> None:
         """Make the next change, unless that would stand an obstacle on the robot."""
         change = self.coming[0]
-        radius_m = self.profile.body.radius_m
         layout = self.layout.after(change)
-        arriving = set(layout.obstacles) - set(self.layout.obstacles)
-        if any(obstacle.distance_m(x_m, y_m) < radius_m for obstacle in arriving):
+        if self._crushes(layout, x_m, y_m):
             return
         del self.coming[0]
         self._lay_out(layout)
         self._change_parts(change)
+
+    def _crushes(self, layout: Arena, x_m: float, y_m: float) -> bool:
+        arriving = set(layout.obstacles) - set(self.layout.obstacles)
+        return any(each.distance_m(x_m, y_m) < self.profile.body.radius_m for each in arriving)
 
     def _lay_out(self, layout: Arena) -> None:
         self.layout = layout

@@ -78,6 +78,10 @@ class Score:
                     Attempt(began / self.rate_hz, (tick - began) / self.rate_hz, bool(on_pad[turn]))
                 )
 
+    def lift(self) -> None:
+        """The robot is carried to its next place, which adds nothing to the distance."""
+        self._last_m = None
+
     @property
     def cells_last_2min(self) -> int | None:
         since = self.ticks - RECENT_S * self.rate_hz

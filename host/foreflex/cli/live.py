@@ -1,4 +1,4 @@
-"""`sim`, `live` and `completion`."""
+"""`play`, `sim`, `live` and `completion`."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,6 +6,36 @@ from typing import Any
 import click
 
 from foreflex.cli import options
+
+
+@click.command()
+@click.argument("task", required=False, shell_complete=options.complete_task)
+@options.rule
+@click.option(
+    "--beside",
+    metavar="RULE|FILE",
+    shell_complete=options.complete_rule,
+    help="The rule of a second robot, in a copy of the same world.",
+)
+@options.arena
+@options.robot
+@options.seed
+@options.settings
+@options.no_browser
+def play(**given: Any) -> None:
+    """Open a simulated laboratory in the browser.
+
+    The page chooses, starts and rearranges its runs, and logs each under runs/.
+    TASK and the options say what it opens with. It never uses a real robot.
+    """
+    from foreflex.live.laboratory import play
+
+    def ready(url: str) -> None:
+        click.echo(url)
+        click.echo("Ctrl-C closes the laboratory.", err=True)
+
+    with suppress(KeyboardInterrupt):
+        play(ready=ready, **given)
 
 
 @click.command()

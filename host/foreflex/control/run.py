@@ -21,12 +21,15 @@ from foreflex.records.telemetry import Columns, decode, joined, select, truth_co
 from foreflex_base.errors import ForeflexError
 from foreflex_base.interrupts import deferred_interrupt
 from foreflex_fw.core.gate import IDLE, RUNNING
-from foreflex_sim.body import MISHAPS
+from foreflex_sim.arenas.arena import Change
+from foreflex_sim.arenas.starts import Pose
+from foreflex_sim.body import MISHAPS, Body
 from foreflex_sim.runtimes import compiled
 
 MAX_MINUTES = 7 * 24 * 60
 BATCH_WALL_S = 0.3  # with the log's FLUSH_S, what a killed host can lose
 ASKED_ENDS = ("finished", "stopped", "button")  # any other is a failure
+NO_ROOM = "the robot does not fit there; put it on open floor"
 CURES = {
     **MISHAPS,
     "host silent": "it did not hear from this computer for 0.4 s; check the link, or use --detach",
@@ -170,6 +173,25 @@ class Run:
             if log:
                 log.finish(self.result)
         return self.result
+
+    def edit_arena(self, change: Change) -> None:
+        """Make a change in a simulated arena now, whatever its `at_s`, and log it."""
+        self._body().edit(change)
+        self.note_change(self._tick + 1, edit=replace(change, at_s=self.robot_s))
+
+    def place(self, pose: Pose) -> None:
+        """Carry a simulated robot to (x_m, y_m, heading_rad), and log it. It is not told."""
+        body = self._body()
+        if not body.fits(pose):
+            raise ForeflexError(NO_ROOM)
+        body.place(pose)
+        self.tally.score.lift()
+        self.note_change(self._tick + 1, placed=pose)
+
+    def _body(self) -> Body:
+        if not self.robot.simulator:
+            raise ForeflexError("only a simulated robot's world can be changed; use `simulate`")
+        return self.robot.simulator.body
 
     def note_change(self, tick: int, **change: Any) -> None:
         if self.log:

@@ -14,8 +14,13 @@ from foreflex_sim.image import about
 from foreflex_sim.profile import load_profile
 
 
-def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set[str]:
-    """The names that the firmware looks up as it builds this run."""
+def parameters_read(
+    task: str, rule: str, settings: Mapping[str, object], layout: Layout | None = None
+) -> set[str]:
+    """The names that the firmware looks up as it builds this run.
+
+    With no `layout` of readings, it is built for the task's usual robot.
+    """
     names = set()
 
     class Watched(dict[str, Any]):
@@ -27,7 +32,7 @@ def parameters_read(task: str, rule: str, settings: Mapping[str, object]) -> set
     params = catalog.parameters() | added
     parameters = {name: Parameter.from_row(p.row(p.default)) for name, p in params.items()}
     context = Context(Watched(to_robot(settings, parameters)), 0)
-    Brain(1, short_name(task), short_name(rule), context, tasks, _layout(task))
+    Brain(1, short_name(task), short_name(rule), context, tasks, layout or _layout(task))
     return names
 
 

@@ -1,159 +1,124 @@
 """Between a robot and its live page: ticks one way, and settings and the stop button the other."""
 
-import threading
 import time
-import webbrowser
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Annotated, Self
-
-import msgspec
-import numpy as np
+from pathlib import Path
+from typing import Self
 
 from foreflex.control.robot import Robot
 from foreflex.control.run import Run
 from foreflex.link.connection import LinkError
-from foreflex.live.server import PageServer
-from foreflex.logs.schema import logged_signals
-from foreflex.records.places import Places
+from foreflex.live.feed import Feed
+from foreflex.live.pace import FRAME_S, Pace
+from foreflex.live.requests import Request, waiting
+from foreflex.live.server import Page, PageServer
 from foreflex.records.setup import Setup
-from foreflex.records.telemetry import Columns
 from foreflex_base.errors import ForeflexError
-from foreflex_base.settings import Value, from_robot, to_robot
-from foreflex_fw.core.gate import REASONS
-from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
+from foreflex_base.outputs import tell
+from foreflex_base.settings import Value
 
-FRAME_S = 0.02
-WEIGHTS_EVERY_S = 1.0
-
-
-class Request(msgspec.Struct):
-    """What a page can ask for. It cannot start a run."""
-
-    stop: bool = False
-    set: dict[str, Value] = {}
-    weights: bool = False  # fetch them now
-    speed: Annotated[float, msgspec.Meta(ge=0.1, le=32)] | None = None  # of a simulator in here
+STILL_DRIVING = "The robot may still be driving: press its button, or run `foreflex stop`."
 
 
 class LivePage:
-    """Open it at `url`. Only the caller's thread ever speaks to the robot."""
+    """Open it at `url`. Only the caller's thread ever speaks to the robot.
 
-    def __init__(self, robot: Robot, setup: Setup) -> None:
+    `rule` and `task` are the user's files, without which the page cannot look inside them.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        setup: Setup,
+        rule: str | Path | None = None,
+        task: str | Path | None = None,
+    ) -> None:
         self.robot = robot
-        self.speed = 1.0
-        self.weights_at_s = time.monotonic()
+        self.pace = Pace()
         self.server = PageServer()
         self.url = self.server.url
+        self.feed = Feed(self.server, robot, 0, rule, task)
         try:
-            self._introduce(setup, setup.settings)
+            self.feed.introduce(setup, setup.settings)
         except BaseException:
             self.server.close()
             raise
+        if robot.simulator:
+            self.server.send("speed", speed=self.pace.speed)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        result = self.robot.run and self.robot.run.result
-        why = str(error) if isinstance(error, ForeflexError) else result and result.ended
-        self.server.send("ended", why=why or "detached")
-        self.server.close()
+        try:
+            if result := self.robot.run and self.robot.run.result:
+                self.feed.conclude(result)
+            else:
+                cure = str(error) if isinstance(error, ForeflexError) else None
+                self.server.send("ended", why="detached", cure=cure, driving=self.feed.driving)
+        finally:
+            self.feed.close()
+            self.server.close()
 
-    def open_browser(self) -> None:
-        # Some browsers return only when they are closed.
-        threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
+    def wait_for_page(self) -> None:
+        while not self.server.pages:
+            time.sleep(FRAME_S)
 
     def attend(self, run: Run, progress: Callable[[float], None]) -> None:
         """Show a run until it ends. A simulator in this process is held to real time."""
-        due_s = time.monotonic()
         while not run.over:
             self.obey()
+            self.feed.refresh(run)
             before_s = run.robot_s
-            self._show(run.advance(FRAME_S * self.speed))
+            self.feed.show(run.advance(self.pace.frame_s))
             progress(run.robot_s)
-            if simulator := self.robot.simulator:
-                self._show_arena(simulator.body.layout)
-                now_s = time.monotonic()
-                due_s = max(due_s + (run.robot_s - before_s) / self.speed, now_s)
-                time.sleep(due_s - now_s)
+            if self.robot.simulator:
+                self.pace.wait(run.robot_s - before_s)
 
     def watch(self, until: Callable[[], bool] = bool) -> None:
         """Show whatever the robot does on its own."""
-        with self.robot.watch() as watch:
-            self._introduce(watch.setup, self.robot.settings())
+        robot, feed = self.robot, self.feed
+        with robot.watch() as watch:
+            feed.introduce(watch.setup, robot.settings())
             while not until():
                 self.obey()
                 columns = watch.advance(FRAME_S)
-                if watch.setup is not self.setup:
-                    self._introduce(watch.setup, self.robot.settings())
-                self._show(columns)
+                if watch.setup is not feed.setup:
+                    feed.introduce(watch.setup, robot.settings())
+                was_driving = feed.driving
+                feed.show(columns)
+                if feed.driving:
+                    feed.refresh(None)
+                elif was_driving:
+                    feed.inside.finish()
+                    feed.settings = robot.settings()  # those of the run alone have lapsed
+                    feed.show_settings()
+                    feed.show_weights(robot.weights(), final=True)
 
     def obey(self) -> None:
-        """Do what pages have asked: a stop first, then the last value of each setting."""
-        asked = []
-        while not self.server.requests.empty():
-            with suppress(msgspec.DecodeError):
-                asked.append(msgspec.json.decode(self.server.requests.get(), type=Request))
-        if any(request.stop for request in asked):
+        """Do what pages have asked, and a stop first."""
+        asked = waiting(self.server, Request)
+        if any(request.stop for _, request in asked):
             self.robot.stop()
-        if values := {name: v for request in asked for name, v in request.set.items()}:
-            self._set(values)
-        for request in asked:
+        for page, request in asked:
+            if request.set:
+                self._set(page, request.set)
             if request.speed and self.robot.simulator:
-                self.speed = request.speed
-                self.server.send("speed", speed=self.speed)
-        # On a chip, fetching them competes with the tick and the telemetry: only when asked.
-        freely = self.server.pages and "board" not in self.setup.robot
-        due = time.monotonic() > self.weights_at_s + WEIGHTS_EVERY_S
-        if (freely and due) or any(request.weights for request in asked):
-            self.weights_at_s = time.monotonic()
-            self.server.send("weights", blocks=self.robot.weights().blocks)
-            if freely:  # a copy of the map might not fit in a chip's heap beside a run
-                places = Places.from_robot(*self.robot.connection.call("places"))
-                self.server.send("places", places=msgspec.to_builtins(places))
+                self.pace.speed = request.speed
+                self.server.send("speed", speed=request.speed)
+            if request.axes:
+                self.feed.show_axes(request.axes)
+        if any(request.weights for _, request in asked):
+            self.feed.refresh(None, now=True)
 
-    def _set(self, values: dict[str, Value]) -> None:
+    def _set(self, page: Page, values: dict[str, Value]) -> None:
         try:
-            self.robot.set(values)
+            self.feed.set(values)
         except LinkError:
             raise
         except ForeflexError as refusal:
-            self.server.send("refused", why=str(refusal))
-        else:
-            held = to_robot(values, self.robot.parameters)
-            self.settings |= {name: from_robot(value) for name, value in held.items()}
-        self.server.send("settings", settings=self.settings)
-
-    def _introduce(self, setup: Setup, settings: dict[str, Value]) -> None:
-        self.setup, self.settings = setup, dict(settings)
-        self.arena: Arena | None = None
-        self.server.send(
-            "setup",
-            task=setup.task,
-            rule=setup.rule,
-            robot=setup.robot,
-            profile=setup.profile,
-            rate_hz=setup.rate_hz,
-            states=REASONS,
-            signals=msgspec.to_builtins(logged_signals(setup)),
-            parameters=msgspec.to_builtins(list(self.robot.parameters.values())),
-        )
-        self.server.send("settings", settings=self.settings)
-        self.server.send("weights", blocks=setup.weights.blocks)
-        if setup.arena:
-            self._show_arena(setup.arena)
-            self.server.send("speed", speed=self.speed)
-
-    def _show_arena(self, arena: Arena) -> None:
-        if arena is not self.arena:
-            self.arena = arena
-            self.server.send("arena", pad_radius_m=PAD_RADIUS_M, **msgspec.to_builtins(arena))
-
-    def _show(self, columns: Columns) -> None:
-        if len(columns["tick"]):
-            rows = np.column_stack([columns[s.name] for s in logged_signals(self.setup)])
-            self.server.send("ticks", rows=rows)
+            self.server.reply(page, "refused", why=str(refusal))
+        self.feed.show_settings()
 
 
 def watch_live(
@@ -165,7 +130,12 @@ def watch_live(
 ) -> None:
     """Tell `ready` the page's address, and show the robot until interrupted or `until()`."""
     with LivePage(robot, robot.describe()) as page:
-        ready(page.url)
-        if browser:
-            page.open_browser()
-        page.watch(until)
+        page.feed.driving = robot.running
+        try:
+            ready(page.url)
+            if browser:
+                page.server.open_browser()
+            page.watch(until)
+        finally:
+            if page.feed.driving:
+                tell(STILL_DRIVING)

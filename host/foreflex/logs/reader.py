@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +22,8 @@ from foreflex.records.telemetry import Columns
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.settings import Value
+from foreflex_sim.arenas import arena as arenas
+from foreflex_sim.arenas.starts import Pose
 
 BATCH_BYTES = 500_000  # stays in the processor's cache while its columns are picked out
 DAMAGE = (*container.DAMAGE, McapError, RecursionError)
@@ -34,8 +37,14 @@ class Change(msgspec.Struct, frozen=True):
     settings: dict[str, int | Value] = {}
     weights: Weights | None = None
     reset: bool = False  # the weights went back to zero
+    edit: arenas.Change | None = None  # of a simulated arena
+    placed: Pose | None = None  # where a simulated robot was put down
 
     def __str__(self) -> str:
+        if self.edit:
+            return self.edit.in_words()
+        if self.placed:
+            return "robot carried to ({:.2f}, {:.2f}) m".format(*self.placed)
         words = [f"{name}={value}" for name, value in self.settings.items()]
         return ", ".join(words) or ("weights reset" if self.reset else "weights loaded")
 
@@ -63,6 +72,17 @@ class Log:
     @property
     def time_s(self) -> NDArray[np.float64]:
         return self["tick"] / self.setup.rate_hz
+
+    @cached_property
+    def arena(self) -> arenas.Arena | None:
+        """The arena of `setup`, with each edit that was made in the run among its changes."""
+        arena, edits = self.setup.arena, [change.edit for change in self.changes if change.edit]
+        return arena and msgspec.structs.replace(arena, change=(*arena.change, *edits))
+
+    @property
+    def placed_s(self) -> list[float]:
+        """When the robot was carried elsewhere."""
+        return [change.tick / self.setup.rate_hz for change in self.changes if change.placed]
 
     @property
     def units(self) -> dict[str, str]:

@@ -24,9 +24,9 @@ def write_animation(path: Path, logs: Mapping[str, Log], until_s: float) -> None
     with replacing(path) as scratch, _marked(scratch), writer.saving(figure, scratch, dpi=100):
         for now_s in np.arange(0, until_s, SPEED_UP / FRAMES_A_SECOND):
             for axes, (title, log) in zip(panes, logs.items(), strict=True):
-                assert log.setup.arena and log.setup.profile
+                assert log.arena and log.setup.profile
                 axes.clear()
-                draw_arena(axes, log.setup.arena.at(float(now_s)))
+                draw_arena(axes, log.arena.at(float(now_s)))
                 x_m, y_m = positions_m(log)
                 first, now = np.searchsorted(log.time_s, (now_s - TRAIL_S, now_s))
                 bumps = np.searchsorted(

@@ -47,8 +47,8 @@ def positions_m(log: Log) -> tuple[Floats, Floats]:
 
 def draw_path(axes: Axes, log: Log, from_s: float, to_s: float, colour: str = BLUE) -> int:
     """The path over this time, with a cross at each bump. Returns how many bumps."""
-    if log.setup.arena:
-        draw_arena(axes, log.setup.arena.at(to_s))
+    if log.arena:
+        draw_arena(axes, log.arena.at(to_s))
         axes.set(xlabel="x (m)", ylabel="y (m)")
     else:
         axes.set(xlabel="odometry x (m)", ylabel="odometry y (m)")
@@ -56,7 +56,10 @@ def draw_path(axes: Axes, log: Log, from_s: float, to_s: float, colour: str = BL
     x_m, y_m = positions_m(log)
     time_s = log.time_s
     first, last = np.searchsorted(time_s, (from_s, to_s))
-    axes.plot(x_m[first:last], y_m[first:last], color=colour, lw=0.8)
+    carried = np.searchsorted(time_s[first:last], log.placed_s)
+    axes.plot(
+        *(np.insert(m[first:last], carried, np.nan) for m in (x_m, y_m)), color=colour, lw=0.8
+    )
     bumps = np.searchsorted(time_s, [t for t in log.result.bumps_at_s if from_s <= t < to_s])
     axes.plot(x_m[bumps], y_m[bumps], "x", color=RED, ms=7, mew=1.8)
     return len(bumps)
@@ -68,7 +71,7 @@ def draw_places(axes: Axes, log: Log) -> PolyCollection:
     assert places
     column, row, value = np.transpose(places.cells)
     corners_m = ((column + 1j * row)[:, None] + (0, 1, 1 + 1j, 1j)) * places.cell_m
-    if arena := log.setup.arena:
+    if arena := log.arena:
         recent = slice(-60 * log.setup.rate_hz, None)
         believed = "map" if "map_x_m" in log.columns else "odometry"  # which in format 1 it was
         believed_m, true_m = (

@@ -21,7 +21,7 @@ from foreflex.records.setup import Setup
 from foreflex.records.weights import check_save
 from foreflex_base.errors import ForeflexError
 from foreflex_base.interrupts import deferred_interrupt
-from foreflex_base.outputs import as_place
+from foreflex_base.outputs import as_place, tell
 from foreflex_base.progress import count_down, progress_bar
 from foreflex_build.user_files import is_user_file
 from foreflex_sim.arenas.arena import Arena
@@ -110,6 +110,7 @@ def run(
     replaces none that are there. `log` is a new file, True for a fresh name under `runs/`, or
     False. `attend` may read and steer the run before it is waited for.
     `live` shows it on a page, in real time, and with `browser` opens that page.
+    A simulated robot waits until the page is open.
     """
     save = as_place(save) if isinstance(save, str) else save
     if save and save != "robot":
@@ -126,9 +127,12 @@ def run(
                 print(f"Note: {setup.task} by {setup.rule} does not use {name}.", file=sys.stderr)
         total_s = ticks_in(minutes, setup.rate_hz) / setup.rate_hz
         path = log_path(log, setup)
-        page = stack.enter_context(_page(robot, setup, browser)) if live else None
+        page = stack.enter_context(_page(robot, setup, rule, task, browser)) if live else None
         if not robot.simulator:
             count_down()
+        elif page:
+            tell("The run starts when that page is open.")
+            page.wait_for_page()
         if page:
             page.obey()
             if robot.status()["state"] != "idle":
@@ -165,11 +169,13 @@ def _conclude(running: Run, save: str | Path | None, raised: BaseException | Non
     return result
 
 
-def _page(robot: Robot, setup: Setup, browser: bool) -> "LivePage":
+def _page(
+    robot: Robot, setup: Setup, rule: str | Path | None, task: str | Path, browser: bool
+) -> "LivePage":
     from foreflex.live.page import LivePage
 
-    page = LivePage(robot, setup)
+    page = LivePage(robot, setup, rule, task)
     print(page.url, file=sys.stderr, flush=True)
     if browser:
-        page.open_browser()
+        page.server.open_browser()
     return page

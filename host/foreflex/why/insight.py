@@ -26,8 +26,9 @@ class Insight:
             self._shadow = stack.enter_context(Shadow(setup, rule, task))
             self._frozen = stack.enter_context(Shadow(setup, rule, task, PROBING))
             self.close = stack.pop_all().close
-        self.learners = learners_in(self._shadow.brain)
-        self.labels = weight_labels(self._shadow.brain)
+        self.brain = self._shadow.brain
+        self.learners = learners_in(self.brain)
+        self.labels = weight_labels(self.brain)
         self.lost: str | None = None  # why `follow` can tell no more
         self._choosers = [
             learner

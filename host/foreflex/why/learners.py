@@ -34,6 +34,14 @@ class Neuron:
         named = [signal.name.removeprefix("weight_") for signal in loop.weights]
         numbered = [f"input_{at}" for at in range(loop.inputs)]
         self.predictors = named[: loop.inputs] if len(named) >= loop.inputs else numbered
+        self.described = {  # each column's unit and meaning
+            "reflex": ("", "The filtered reflex u0"),
+            "slope": ("/s", "Its derivative du0/dt"),
+        }
+        for name in self.predictors:
+            self.described[f"predictor_{name}"] = "", "The mean of that predictor's filters"
+            self.described[f"product_{name}"] = "/s", "That mean times du0/dt"
+            self.described[f"weight_{name}"] = "", "The sum of that predictor's weights"
         self._words = bytearray()
         self._last_reflex = 0.0
 
@@ -64,14 +72,15 @@ class Neuron:
 
 
 class Chooser:
-    """A reward loop. Its columns are the SIGNALS, `deciding`, and `seen_NAME` for each number seen.
+    """A reward loop. Its columns are the SIGNALS, `action`, `deciding` and each `seen_NAME`.
 
-    Each holds its value from one decision to the next.
+    Each holds its value from one decision to the next. The SIGNALS return to 0 one decision
+    after an episode has ended, where the logged ones hold until the next episode.
     """
 
     kind = "reward"
     least_share = 0.5
-    SIGNALS = "reward", "value", "td_error", "action"
+    SIGNALS = "reward", "value", "td_error"
 
     def __init__(self, loop: RewardLoop) -> None:
         self.name = loop.block
@@ -79,18 +88,25 @@ class Chooser:
         self.observed = {s.name.removeprefix("seen_"): s.help for s in loop.observed}
         told = meanings(loop.action_signal.help)
         self.actions = [told.get(action, f"action {action}") for action in range(loop.actions)]
+        self.described = dict.fromkeys(self.SIGNALS, ("", "As logged, but 0 between episodes"))
+        self.described["deciding"] = "", "1 while the rule's action steers"
+        self.described |= {f"seen_{name}": ("", help) for name, help in self.observed.items()}
+        self._left_ticks = 0
         self._rows: list[tuple[int, ...]] = []
 
     def note(self) -> None:
-        self._rows.append((self.loop.deciding, *self.loop.observation))
+        loop = self.loop
+        self._left_ticks = loop.period_ticks if loop.deciding else self._left_ticks - 1
+        self._rows.append((loop.deciding, self._left_ticks >= 0, *loop.observation))
 
     def take(self, recorded: Columns) -> Columns:
         """The ticks noted since the last call, whose signals were `recorded`."""
         rows: NDArray[np.float64] = np.array(self._rows, float)
         self._rows = []
-        seen = zip(self.observed, rows[:, 1:].T / ONE, strict=True)
-        logged = {name: np.asarray(recorded[name], float) for name in self.SIGNALS}
-        return logged | {"deciding": rows[:, 0]} | {f"seen_{name}": x for name, x in seen}
+        seen = zip(self.observed, rows[:, 2:].T / ONE, strict=True)
+        logged = {name: recorded[name] * rows[:, 1] for name in self.SIGNALS}
+        chosen = {"action": np.asarray(recorded["action"], float), "deciding": rows[:, 0]}
+        return logged | chosen | {f"seen_{name}": x for name, x in seen}
 
     def salience(self, columns: Columns) -> Floats:
         """The size of each reward, in the tick in which it comes."""

@@ -1,5 +1,6 @@
 """A reward rule's policy and values, found by showing it observations with learning frozen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,15 +40,23 @@ def policy_map(
     y: str | None = None,
     held: dict[str, float] | None = None,
     steps: int = 15,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> PolicyMap:
-    """By default over the first two numbers that it observes, with the others at 0."""
+    """By default over the first two numbers that it observes, with the others at 0.
+
+    `meanwhile` is called often, for a host that has a heartbeat to keep up.
+    """
     names = list(chooser.observed)
     x = x or names[0]
     y = y or next((name for name in names if name != x), None)
     rest = {name: (held or {}).get(name, 0.0) for name in names if name not in (x, y)}
     levels = (np.arange(steps) + 0.5) / steps
     grid = [rest | {x: across, y: up} for up in (levels if y else [0]) for across in levels]
-    chances, values = zip(*(choice(chooser, at) for at in grid), strict=True)
+    choices = []
+    for seen in grid:
+        choices.append(choice(chooser, seen))
+        meanwhile()
+    chances, values = zip(*choices, strict=True)
     chance = np.reshape(chances, (-1, steps, len(chooser.actions)))
     sampled = _shown_chances(chooser) is None
     return PolicyMap(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 from numpy.typing import NDArray
 
 from foreflex_base.files import Section
@@ -89,6 +89,7 @@ class Lamp(Section, frozen=True):
 
 Boxes = Annotated[tuple[Box, ...], Meta(max_length=MAX_OBSTACLES)]
 Cylinders = Annotated[tuple[Cylinder, ...], Meta(max_length=MAX_OBSTACLES)]
+Lamps = Annotated[tuple[Lamp, ...], Meta(max_length=MAX_LAMPS)]
 Strength = Annotated[float, Meta(ge=0, le=2)]
 
 
@@ -105,6 +106,12 @@ class Change(Section, frozen=True):
     blind: str | None = None  # it answers, but senses nothing
     silent: str | None = None  # it stops answering, so the robot stops
     range_order: tuple[int, ...] | None = None  # input i now hears range sensor range_order[i]
+    lamp: Lamps | None = None
+
+    def in_words(self) -> str:
+        """Such as "arena: box, dock_at_m changed"."""
+        names = [f.name for f in fields(self)[1:] if getattr(self, f.name) != f.default]
+        return f"arena: {', '.join(names)} changed"
 
 
 class Arena(Section, frozen=True):
@@ -115,7 +122,7 @@ class Arena(Section, frozen=True):
     box: Boxes = ()
     cylinder: Cylinders = ()
     change: Annotated[tuple[Change, ...], Meta(max_length=MAX_CHANGES)] = ()
-    lamp: Annotated[tuple[Lamp, ...], Meta(max_length=MAX_LAMPS)] = ()
+    lamp: Lamps = ()
 
     def __post_init__(self) -> None:
         if self.dock and not self._holds(self.dock.at_m, 0):
@@ -152,7 +159,7 @@ class Arena(Section, frozen=True):
             Dock(change.dock_at_m) if change.dock_at_m else self.dock,
             self.box if change.box is None else change.box,
             self.cylinder if change.cylinder is None else change.cylinder,
-            lamp=self.lamp,
+            lamp=self.lamp if change.lamp is None else change.lamp,
         )
 
     def at(self, time_s: float) -> "Arena":

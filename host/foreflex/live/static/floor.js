@@ -3,60 +3,99 @@
 import { colour, pen } from "./parts.js";
 
 const TRAIL_S = 30;
+const CARRIED_M = 0.1; // a longer step between two ticks was not driven
 const RAD = Math.PI / 180;
 const FULL = 2 * Math.PI;
 
-export function drawFloor(canvas, history, profile, arena, places) {
-  const [g, size] = pen(canvas);
-  const source = arena ? "truth" : "odometry";
-  const [x, y, heading] = ["x_m", "y_m", "heading_rad"].map((n) => history.place.get(`${source}_${n}`) ?? "origin");
-  // With no odometry, the robot is drawn at the origin, among what it senses now.
-  const trail = x === "origin" ? history.rows.slice(-1).map((row) => ({ ...row, origin: 0 })) : history.rows.slice(history.since(TRAIL_S));
-  const [midX, midY, spanM] = arena ? [0, 0, Math.max(...arena.size_m) * 1.03] : frame(trail, x, y);
-  const pixel = spanM / size;
-  g.transform(1 / pixel, 0, 0, -1 / pixel, size / 2 - midX / pixel, size / 2 + midY / pixel);
+// What the floor shows of this robot: words, colour and shape.
+export function keyOf({ setup: { shape }, world, places }) {
+  const arena = world?.arena;
+  return [
+    ["robot", "c0", "round"],
+    [`path, last ${TRAIL_S} s`, "c0", "line"],
+    shape.cones.length && ["range sensors", "c3", "pale"],
+    ["bump", "stop", "round"],
+    arena ? ["obstacle", "solid"] : ["seen by a sensor", "faint"],
+    arena?.dock && ["dock", "c2", "round pale"],
+    arena?.lamp?.length && ["lamp", "c3", "round"],
+    arena?.line?.length && ["tape", "ink", "line"],
+    places && ["its map: darker is nearer the dock", "c4", "pale"],
+    !arena && ["0.5 m grid, by odometry", "rule"],
+  ].filter(Boolean);
+}
+
+// A robot that was just put down has sent no tick from there yet.
+export function poseOf({ history, world }) {
+  if (world && !(history.timeS >= world.at_s - 1e-6)) return world.pose;
+  const source = world ? "truth" : "odometry";
+  // A robot without encoders is drawn in the middle.
+  return ["x_m", "y_m", "heading_rad"].map((name) => history.at(history.count - 1, `${source}_${name}`) ?? 0);
+}
+
+// `overlay` draws on top, in metres. Returns what turns a point of the canvas into one of the floor.
+export function drawFloor(canvas, robot, overlay) {
+  const [g, width, height] = pen(canvas);
+  if (!g) return undefined;
+  const { history, world, places, setup: { shape } } = robot, source = world ? "truth" : "odometry";
+  const trail = [];
+  const located = history.place.has(`${source}_x_m`);
+  for (let row = history.since(TRAIL_S); located && row < history.count; row++) {
+    trail.push({ row, x: history.at(row, `${source}_x_m`), y: history.at(row, `${source}_y_m`) });
+  }
+  const [midX, midY, acrossM, upM] = world ? [0, 0, ...world.arena.size_m] : frame(trail);
+  const pixel = Math.max(acrossM / (width - 8), upM / (height - 8));
+  g.transform(1 / pixel, 0, 0, -1 / pixel, width / 2 - midX / pixel, height / 2 + midY / pixel);
   g.lineWidth = pixel;
-  if (places && trail.length) drawPlaces(g, places, history, source);
-  if (arena) drawArena(g, arena);
-  else drawGrid(g, midX, midY, spanM);
-  if (!trail.length) return;
+  if (world) {
+    g.fillStyle = colour("floor");
+    g.fillRect(-acrossM / 2, -upM / 2, acrossM, upM);
+  } else {
+    drawGrid(g, midX, midY, Math.max(width, height) * pixel);
+    drawEchoes(g, trail, history, shape, pixel);
+  }
+  if (places && trail.length) drawPlaces(g, places, history, source, world?.arena.size_m);
+  if (world) drawArena(g, world);
 
   g.strokeStyle = colour("c0");
   g.beginPath();
-  for (const row of trail) g.lineTo(row[x], row[y]);
+  trail.forEach(({ x, y }, at) => {
+    const last = trail[at - 1];
+    g[last && Math.hypot(x - last.x, y - last.y) < CARRIED_M ? "lineTo" : "moveTo"](x, y);
+  });
   g.stroke();
+  g.fillStyle = colour("stop");
+  const touches = world ? ["truth_touching"] : shape.bumpers;
+  const touching = (row) => touches.some((name) => history.at(row, name));
+  for (const { row, x, y } of trail) if (touching(row) && !touching(row - 1)) disc(g, x, y, 5 * pixel);
+  drawRobot(g, poseOf(robot), robot);
+  overlay?.(g, pixel);
+  return (x, y) => [midX + (x - width / 2) * pixel, midY - (y - height / 2) * pixel];
+}
 
-  const radius = profile.body.radius_m;
-  if (!arena) {
-    // What the range sensors have met stands in for the arena.
-    g.fillStyle = colour("faint");
-    trail.forEach((row, at) => at % 2 || history.ranges.forEach(({ at: range, bearing_deg = 0, reach_m = 1 }) => {
-      if (!(row[range] < reach_m / 2)) return;
-      const angle = row[heading] + bearing_deg * RAD, far = radius + row[range];
-      g.fillRect(row[x] + far * Math.cos(angle), row[y] + far * Math.sin(angle), 2 * pixel, 2 * pixel);
-    }));
-  }
-  g.fillStyle = colour("c1");
-  for (const row of trail) if (history.contacts.some(({ at }) => row[at])) disc(g, row[x], row[y], 4 * pixel);
-
-  const row = trail.at(-1);
-  g.translate(row[x], row[y]);
-  g.rotate(row[heading]);
-  history.ranges.forEach(({ at: range, bearing_deg = 0, cone_deg = 1, reach_m = 1 }) => {
-    const seen = row[range] <= reach_m, bearing = bearing_deg * RAD, half = cone_deg * RAD / 2;
-    const [fromX, fromY] = [radius * Math.cos(bearing), radius * Math.sin(bearing)];
+function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { radius_m, cones } } }) {
+  g.save();
+  if (world) clip(g, world.arena.size_m);
+  g.translate(x, y);
+  g.rotate(heading);
+  g.fillStyle = colour("c3");
+  cones.forEach(({ name }) => {
+    const sensor = world?.heard[name] ?? name; // another's, if the wires are crossed
+    const { bearing_deg, cone_deg, reach_m } = cones.find((cone) => cone.name === sensor);
+    const range = history.at(history.count - 1, name), seen = range <= reach_m;
+    const bearing = bearing_deg * RAD, half = Math.max(cone_deg, 2) * RAD / 2;
+    const from = [radius_m * Math.cos(bearing), radius_m * Math.sin(bearing)];
     g.globalAlpha = seen ? 0.35 : 0.1;
-    g.fillStyle = colour("c3");
     g.beginPath();
-    g.moveTo(fromX, fromY);
-    g.arc(fromX, fromY, seen ? row[range] : reach_m, bearing - half, bearing + half);
+    g.moveTo(...from);
+    g.arc(...from, seen ? range : reach_m, bearing - half, bearing + half);
     g.fill();
   });
   g.globalAlpha = 1;
   g.fillStyle = colour("c0");
-  disc(g, 0, 0, radius);
+  disc(g, 0, 0, radius_m);
   g.fillStyle = colour("card");
-  disc(g, radius * 0.55, 0, radius * 0.22);
+  disc(g, radius_m * 0.55, 0, radius_m * 0.25);
+  g.restore();
 }
 
 function disc(g, x, y, radius) {
@@ -65,50 +104,95 @@ function disc(g, x, y, radius) {
   g.fill();
 }
 
-// The map is in the odometry's frame, so it is turned and moved to put the robot where it is drawn.
-function drawPlaces(g, { cell_m, cells }, history, source) {
+function clip(g, [width, height]) {
+  g.beginPath();
+  g.rect(-width / 2, -height / 2, width, height);
+  g.clip();
+}
+
+// A path round a box, or round anything with a radius.
+export function outline(g, { at_m, size_m, angle_deg = 0, radius_m }) {
   g.save();
-  g.translate(history.now(`${source}_x_m`), history.now(`${source}_y_m`));
-  g.rotate(history.now(`${source}_heading_rad`) - history.now("odometry_heading_rad"));
-  g.translate(-history.now("odometry_x_m"), -history.now("odometry_y_m"));
+  g.translate(...at_m);
+  g.rotate(angle_deg * RAD);
+  g.beginPath();
+  if (size_m) g.rect(-size_m[0] / 2, -size_m[1] / 2, ...size_m);
+  else g.arc(0, 0, radius_m, 0, FULL);
+  g.restore();
+}
+
+export function follow(g, { points_m, closed }) {
+  g.beginPath();
+  for (const point of points_m) g.lineTo(...point);
+  if (closed) g.closePath();
+}
+
+export const LAMP_M = 0.05;
+
+function drawArena(g, { arena: { size_m, box, cylinder, dock, lamp = [], line = [] }, pad_radius_m }) {
+  g.save();
+  g.strokeStyle = colour("solid");
+  g.lineWidth *= 4;
+  outline(g, { at_m: [0, 0], size_m });
+  g.stroke();
+  clip(g, size_m);
+  g.strokeStyle = colour("ink");
+  g.lineJoin = "round";
+  for (const tape of line) {
+    g.lineWidth = tape.width_m;
+    follow(g, tape);
+    g.stroke();
+  }
+  g.fillStyle = colour("solid");
+  for (const obstacle of [...box, ...cylinder]) {
+    outline(g, obstacle);
+    g.fill();
+  }
+  g.fillStyle = colour("c3");
+  for (const { at_m } of lamp) disc(g, ...at_m, LAMP_M);
+  g.fillStyle = colour("c2");
+  g.globalAlpha = 0.5;
+  if (dock) disc(g, ...dock.at_m, pad_radius_m);
+  g.restore();
+}
+
+// The map has a frame of its own, so it is turned and moved to put the robot where it is drawn.
+function drawPlaces(g, { cell_m, cells }, history, source, size_m) {
+  const last = (name) => history.at(history.count - 1, name);
+  const believed = history.place.has("map_x_m") ? "map" : "odometry";
+  g.save();
+  if (size_m) clip(g, size_m);
+  g.translate(last(`${source}_x_m`), last(`${source}_y_m`));
+  g.rotate(last(`${source}_heading_rad`) - last(`${believed}_heading_rad`));
+  g.translate(-last(`${believed}_x_m`), -last(`${believed}_y_m`));
   g.fillStyle = colour("c4");
   for (const [column, row, value] of cells) {
-    g.globalAlpha = 0.6 * value;
+    g.globalAlpha = 0.5 * value;
     g.fillRect(column * cell_m, row * cell_m, cell_m, cell_m);
   }
   g.restore();
 }
 
-function drawArena(g, { size_m: [width, height], box, cylinder, dock, lamp, pad_radius_m }) {
-  g.save();
-  g.strokeStyle = g.fillStyle = colour("solid");
-  g.lineWidth *= 4;
-  g.strokeRect(-width / 2, -height / 2, width, height);
-  for (const { at_m, radius_m } of cylinder) disc(g, ...at_m, radius_m);
-  for (const { at_m, size_m: [along, across], angle_deg } of box) {
-    g.save();
-    g.translate(...at_m);
-    g.rotate(angle_deg * RAD);
-    g.fillRect(-along / 2, -across / 2, along, across);
-    g.restore();
+// What the range sensors have met stands in for the arena.
+function drawEchoes(g, trail, history, { radius_m, cones }, pixel) {
+  g.fillStyle = colour("faint");
+  for (const { row, x, y } of trail) {
+    for (const { name, bearing_deg, reach_m } of row % 2 ? [] : cones) {
+      const range = history.at(row, name), angle = history.at(row, "odometry_heading_rad") + bearing_deg * RAD;
+      const far = radius_m + range;
+      if (range < reach_m / 2) g.fillRect(x + far * Math.cos(angle), y + far * Math.sin(angle), 2 * pixel, 2 * pixel);
+    }
   }
-  g.fillStyle = "#f0c000";
-  for (const { at_m } of lamp) disc(g, ...at_m, 0.04);
-  g.globalAlpha = 0.4;
-  for (const { at_m } of lamp) disc(g, ...at_m, 0.1);
-  g.fillStyle = colour("c2");
-  if (dock) disc(g, ...dock.at_m, pad_radius_m);
-  g.restore();
 }
 
-// A square round the trail. It moves in steps, so the picture does not swim.
-function frame(trail, x, y) {
-  const ends = (at) => trail.length ? [
-    Math.floor(2 * trail.reduce((low, row) => Math.min(low, row[at]), Infinity) - 0.5) / 2,
-    Math.ceil(2 * trail.reduce((high, row) => Math.max(high, row[at]), -Infinity) + 0.5) / 2,
+// A box round the trail. It moves in steps, so the picture does not swim.
+function frame(trail) {
+  const ends = (axis) => trail.length ? [
+    Math.floor(2 * trail.reduce((low, at) => Math.min(low, at[axis]), Infinity) - 0.5) / 2,
+    Math.ceil(2 * trail.reduce((high, at) => Math.max(high, at[axis]), -Infinity) + 0.5) / 2,
   ] : [0, 0];
-  const [[left, right], [bottom, top]] = [ends(x), ends(y)];
-  return [(left + right) / 2, (bottom + top) / 2, Math.max(right - left, top - bottom, 2)];
+  const [[left, right], [bottom, top]] = [ends("x"), ends("y")];
+  return [(left + right) / 2, (bottom + top) / 2, Math.max(right - left, 2), Math.max(top - bottom, 2)];
 }
 
 function drawGrid(g, midX, midY, spanM) {
