@@ -17,6 +17,8 @@ import msgspec
 
 from foreflex.device import keys
 from foreflex_fw.link.frames import WIFI_FILE
+from foreflex_fw.storage.saved import Saved
+from foreflex_fw.storage.store import Store
 from foreflex_fw.wifi.datagrams import DATAGRAM_BYTES
 from foreflex_sim.image import robot_image
 from foreflex_sim.pins.rig import Rig
@@ -57,7 +59,8 @@ class Relay:
         self.random = random.Random(seed)
         self.jitter_s = self.loss = self.stalled_until_s = 0.0
         self.recording = None  # a list gains all that hosts send
-        self.each_step = lambda: None
+        self.heard = None  # and one, all that the robot sends
+        self.each_step = self.also = None  # what an intruder, and another host, do in each step
         self.front = loopback_socket()
         self.address = "{}:{}".format(*self.front.getsockname())
         self.backs = {}  # a socket towards the robot for each host
@@ -68,19 +71,22 @@ class Relay:
             end.close()
 
     def step(self):
-        for data, host in _waiting(self.front):
+        for data, host in waiting(self.front):
             if self.recording is not None:
                 self.recording.append(data)
             if host not in self.backs:
                 self.backs[host] = loopback_socket()
             self._carry(data, self.backs[host], self.robot_address)
         for host, back in self.backs.items():
-            for data, _ in _waiting(back):
+            for data, _ in waiting(back):
+                if self.heard is not None:
+                    self.heard.append(data)
                 self._carry(data, self.front, host)
         while self._under_way and self._under_way[0][0] <= self.rig.now_s:
             _, _, data, end, address = heapq.heappop(self._under_way)
             end.sendto(data, address)
-        self.each_step()
+        for act in filter(None, (self.each_step, self.also)):
+            act()
         self.rig.advance(STEP_S)
 
     def wait(self, seconds, until=bool):
@@ -96,7 +102,7 @@ class Relay:
             heapq.heappush(self._under_way, entry)
 
 
-def _waiting(end):
+def waiting(end):
     with suppress(BlockingIOError):
         while True:
             yield end.recvfrom(DATAGRAM_BYTES)
@@ -117,6 +123,7 @@ def on_wifi(folder, seed=1, **options):
         rig.install_firmware()
         main = robot_image(rig.profile)["main.py"].replace(b"\n    main()\n", _HEAP_CALL)
         rig.install({WIFI_FILE: setup_file(key, port), "main.py": main})
+        Saved(Store(str(rig.flash))).save_name("ada")
         rig.mcu.wlan.networks[NETWORK] = PASSWORD
         rig.plug(False)
         wait_for(rig, lambda: rig.mcu.wlan.wlan_status(0) == 3, step_s=0.02)
@@ -127,8 +134,8 @@ def on_wifi(folder, seed=1, **options):
             relay.wait(wait_s, lambda: select.select(ends, [], [], 0)[0])
 
         stack.enter_context(mock.patch("time.monotonic", lambda: rig.now_s))
-        waiting = SimpleNamespace(select=wait_to_read)
-        stack.enter_context(mock.patch("foreflex.link.wifi.select", waiting))
+        selecting = SimpleNamespace(select=wait_to_read)
+        stack.enter_context(mock.patch("foreflex.link.wifi.select", selecting))
         stack.enter_context(mock.patch("foreflex.device.devices.attached", dict))
         stack.enter_context(mock.patch.dict(os.environ, {keys.KEYS: str(folder / "keys")}))
         keys.remember(keys.Known(1, rig.mcu.unique_id().hex(), key, relay.address, name="ada"))

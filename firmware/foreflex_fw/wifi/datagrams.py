@@ -17,8 +17,9 @@ PAYLOAD_BYTES = DATAGRAM_BYTES - HEADER_BYTES - BLOCK_BYTES
 
 # Requests at the door, their answer, the two directions of a session, and its key's derivation.
 ASK, OPEN, HALT, ANSWER, TO_ROBOT, TO_HOST, SESSION_KEY = range(0x11, 0x18)
-# A request or answer: kind, flags, 14 zeros, the host's nonce, the robot's ticket, and the tag.
-NONCE_AT, TICKET_AT, TAG_AT, DOOR_BYTES = 16, 32, 48, 64
+# A request or answer: kind, flags, a time stamp, the host's nonce, the robot's ticket, and the tag.
+STAMP_AT, NONCE_AT, TICKET_AT, TAG_AT, DOOR_BYTES = 2, 16, 32, 48, 64
+STAMP_BYTES = NONCE_AT - STAMP_AT
 IS_RUNNING, IS_GRANTED, IS_BUSY = 1, 2, 4
 
 _WINDOW = 29  # how far a datagram may be overtaken; so many bits are still a small integer
@@ -34,17 +35,18 @@ class Mac:
         raise NotImplementedError
 
 
-def signed(mac: Mac, kind: int, flags: int, nonce: bytes, ticket: bytes) -> bytearray:
-    """A request at the door, or its answer."""
+def signed(mac: Mac, kind: int, stamp: int, nonce: Any, ticket: Any) -> bytearray:
+    """A request at the door."""
     datagram = bytearray(DOOR_BYTES)
-    datagram[0], datagram[1] = kind, flags
+    datagram[0] = kind
+    datagram[STAMP_AT:NONCE_AT] = stamp.to_bytes(STAMP_BYTES, "big")
     datagram[NONCE_AT:TICKET_AT] = nonce
     datagram[TICKET_AT:TAG_AT] = ticket
     mac.sign(datagram, TAG_AT)
     return datagram
 
 
-def session_key(mac: Mac, nonce: bytes, ticket: bytes) -> bytes:
+def session_key(mac: Mac, nonce: Any, ticket: Any) -> bytes:
     return bytes(signed(mac, SESSION_KEY, 0, nonce, ticket)[TAG_AT:])
 
 

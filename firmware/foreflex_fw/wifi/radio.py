@@ -4,6 +4,7 @@ It is UDP because MicroPython's TCP write sleeps for up to 10 s when lwIP is sho
 on a socket that is set not to block.
 """
 
+import gc
 import json
 import select
 import socket
@@ -32,9 +33,9 @@ _UP = 3
 _WPA2_AES = 0x400004  # MicroPython names only the mode that also allows the broken TKIP
 _STATES = ("wrong password", "no such network", "failed", "joining", "joining", "joining", "up")
 _REJOIN_MS = 15_000
-_KNOCKS_A_GAP = 4  # all that lwIP queues; each leaves garbage
-_SENDING_US, _ANSWERING_US = 1000, 3000  # each is begun only with this long to go
-_LIVELY_MS = 250  # for so long after a step of a call, the next is looked for often
+_ANSWERS_A_GAP = 2
+_DATAGRAM_US, _ANSWER_US = 2000, 3000  # each is begun only with this long to go
+_LIVELY_MS = 250  # for so long after a request or a step of a call, the next is looked for often
 _LIVELY_WAIT_MS = 2
 _QUIET_WAIT_MS = 1000
 
@@ -52,11 +53,13 @@ class Radio(Port):
             self._setup = setup = json.loads(file.read())
         self._door = Door(bytes.fromhex(setup["key"]), Cmac, robot.stop)
         self._incoming, self._outgoing = bytearray(DATAGRAM_BYTES), bytearray(DATAGRAM_BYTES)
-        self._read_at = self._read_end = self._filled = self._knocks = self._lively_ms = 0
-        self._more = False
+        self._read_at = self._read_end = self._filled = self._answers = self._lively_ms = 0
+        self._request = bytearray(DOOR_BYTES)
+        self._more = self._short = self._was_running = False
         self._wlan: Any = self._switch_on()
         self._entrance = self._bound()
         self._line: Any = None
+        self._answered: Any = None
         self._poller = select.poll()
         self._poller.register(self._entrance, select.POLLIN)
         self._tended_ms = ticks_ms()
@@ -71,11 +74,6 @@ class Radio(Port):
         return shown | {"state": _STATES[status + 3], "address": address if status == _UP else None}
 
     def read(self, into: bytearray) -> int:
-        if self._read_at == self._read_end and self._line:
-            try:
-                self._receive()
-            except (OSError, MemoryError):
-                self._robot.littered = True
         count = min(len(into), self._read_end - self._read_at)
         if count:
             copy(into, 0, self._incoming, self._read_at, count)
@@ -92,42 +90,31 @@ class Radio(Port):
         return count
 
     def tend(self, due_us: Any) -> int:
-        """Send, and answer a caller, if there is time before the next tick is due.
+        """Send, receive and answer, as far as there is time before the next tick is due.
 
         Returns how many milliseconds it can then be left alone.
         """
-        if due_us != self._due_us:
-            self._begin_gap(due_us)
+        running = self._robot.gate.is_open
+        if running and not self._was_running:
+            gc.collect()  # before the first tick, or a caller's few bytes could make one due
+        self._was_running = running
+        overdue = due_us != self._due_us and self._begin_gap(due_us, running)
+        regardless = overdue or not running
         try:
-            if self._filled and self._has_time(_SENDING_US):
+            if self._filled and (regardless or self._has_time(_DATAGRAM_US)):
                 self._send()
-            if self._may_answer():
+            if self._read_at == self._read_end and (regardless or self._has_time(_DATAGRAM_US)):
+                self._receive()
+            if regardless or self._has_time(_ANSWER_US):
                 for _ in self._poller.ipoll(0):
-                    self._answer(*self._entrance.recvfrom(DOOR_BYTES))
+                    self._take_request(running)
         except (OSError, MemoryError):  # to the link, it is one more lost datagram
             self._robot.littered = True
         more, self._more = self._more, False
         return 0 if more else _LIVELY_WAIT_MS if self._lively_ms else _QUIET_WAIT_MS
 
     def _has_time(self, needed_us: int) -> bool:
-        return not self._robot.gate.is_open or ticks_diff(self._due_us, ticks_us()) > needed_us
-
-    def _may_answer(self) -> bool:
-        return self._knocks < _KNOCKS_A_GAP and self._has_time(_ANSWERING_US)
-
-    def _receive(self) -> None:
-        incoming = self._incoming
-        size = self._line.readinto(incoming)
-        if not size:
-            return
-        self._more = True
-        if incoming[0] == TO_ROBOT:
-            length = self._door.admit(incoming, size)
-            self._read_at, self._read_end = HEADER_BYTES, HEADER_BYTES + length
-            if length and incoming[HEADER_BYTES + 1] != BEAT:
-                self._lively_ms = _LIVELY_MS
-        elif self._may_answer():
-            self._answer(bytes(incoming[: min(size, DOOR_BYTES)]), self._door.peer)
+        return ticks_diff(self._due_us, ticks_us()) > needed_us
 
     def _send(self) -> None:
         length, self._filled = self._filled, 0
@@ -136,28 +123,61 @@ class Radio(Port):
         if session and self._line and self._wlan.status() == _UP:
             self._line.write(self._outgoing, session.seal(self._outgoing, length))
 
-    def _answer(self, request: bytes, sender: Any) -> None:
-        self._knocks += 1
-        self._more = self._robot.littered = True
+    def _receive(self) -> None:
+        incoming = self._incoming
+        size = self._line and self._line.readinto(incoming)
+        if not size:
+            return
+        self._more = True
+        if incoming[0] == TO_ROBOT:
+            length = self._door.admit(incoming, size)
+            self._read_at, self._read_end = HEADER_BYTES, HEADER_BYTES + length
+            if length and incoming[HEADER_BYTES + 1] != BEAT:
+                self._lively_ms = _LIVELY_MS
+        else:
+            self._answer(incoming, size, self._door.peer)
+
+    def _take_request(self, running: bool) -> None:
+        door, request = self._door, self._request
+        self._more, self._lively_ms = True, _LIVELY_MS  # lwIP queues only four
+        if running and not door.wanted_senders:
+            self._answer(request, self._entrance.readinto(request) or 0, None)
+            return
+        door.wanted_senders = max(door.wanted_senders - 1, 0)
+        self._robot.littered = True
+        data, sender = self._entrance.recvfrom(DOOR_BYTES)
+        self._answer(request, copy(request, 0, data, 0, len(data)), sender)
+
+    def _answer(self, request: bytearray, size: int, sender: Any) -> None:
         door = self._door
         before = door.session
-        answer = door.answer(request, sender, self._robot.gate.is_open)
+        address = door.consider(request, size, sender, self._robot.gate.is_open)
         if door.session is not before:
+            self._robot.littered = True
             self._line = self._line or self._bound()
-            self._line.connect(sender)
+            self._line.connect(door.peer)
             self._filled = 0
-        if answer:
-            self._entrance.sendto(answer, sender)
+        if address and address != self._answered:  # one caller must not use up another's share
+            self._answered, self._answers = address, 0
+        if address and self._answers < _ANSWERS_A_GAP:
+            self._answers += 1
+            self._entrance.sendto(door.answer, address)
 
-    def _begin_gap(self, due_us: Any) -> None:
-        self._due_us, self._knocks = due_us, 0
+    def _begin_gap(self, due_us: Any, running: bool) -> bool:
+        """Returns whether this gap and the last were both too short. A stop must get through."""
+        self._due_us, self._answers = due_us, 0
+        was_short, self._short = self._short, not self._has_time(_ANSWER_US)
         now_ms = ticks_ms()
         elapsed_ms = ticks_diff(now_ms, self._tended_ms)
         self._tended_ms = now_ms
-        self._door.pass_time(elapsed_ms)
+        self._door.pass_time(elapsed_ms, running)
         self._lively_ms = max(self._lively_ms - elapsed_ms, 0)
+        self._keep_joined(elapsed_ms, running)
+        return was_short and self._short
+
+    def _keep_joined(self, elapsed_ms: int, running: bool) -> None:
         # Joining waits for the radio's answers, so a run never tries it.
-        if self._robot.gate.is_open or self._setup["access_point"] or self._wlan.status() == _UP:
+        if running or self._setup["access_point"] or self._wlan.status() == _UP:
             self._down_ms = 0
             return
         self._down_ms += elapsed_ms

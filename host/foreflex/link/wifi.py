@@ -16,11 +16,12 @@ from foreflex_fw.wifi.datagrams import (
     DATAGRAM_BYTES,
     HEADER_BYTES,
     NONCE_AT,
+    STAMP_AT,
     TAG_AT,
     TICKET_AT,
 )
 
-KNOCK_EVERY_S = 0.03  # often, as junk may crowd most requests out of the robot's short queue
+KNOCK_EVERY_S = 0.05  # often, as junk may crowd most requests out of the robot's short queue
 READ_WAIT_S = 0.02
 OVERTAKEN_S = 0.15  # how long later datagrams wait for one that is missing
 _MOST_AT_ONCE = 64
@@ -52,12 +53,15 @@ class WifiStream:
     def knock(self, kind: int, keys: Sequence[bytes], patience_s: float) -> Iterator[Answer]:
         """Repeat a request for so long, under each key in turn until one is known to fit."""
         macs = {key: Cmac(key) for key in keys}
-        turns, ticket = cycle(macs.values()), bytes(BLOCK_BYTES)
+        turns, ticket, stamp = cycle(macs.values()), bytes(BLOCK_BYTES), 0
         again_s = time.monotonic()
         give_up_s = again_s + patience_s
         while (now_s := time.monotonic()) < give_up_s:
             if now_s >= again_s:
-                self._send(datagrams.signed(next(turns), kind, 0, self._nonce, ticket))
+                mac = next(turns)
+                for _ in range(2):  # a running robot looks at the address only of the second
+                    stamp = max(time.time_ns(), stamp + 1)
+                    self._send(datagrams.signed(mac, kind, stamp, self._nonce, ticket))
                 again_s = now_s + KNOCK_EVERY_S
             for heard in self._receive(again_s - now_s):
                 if heard[NONCE_AT:TICKET_AT] != self._nonce or heard[0] != datagrams.ANSWER:
@@ -65,6 +69,7 @@ class WifiStream:
                 key = next((key for key, mac in macs.items() if mac.verify(heard, TAG_AT)), None)
                 if key:
                     turns, ticket = cycle([macs[key]]), heard[TICKET_AT:TAG_AT]
+                    stamp = max(stamp, int.from_bytes(heard[STAMP_AT:NONCE_AT]))
                 yield Answer(key, heard[1], ticket) if key else Answer(None)
 
     def begin(self, granted: Answer) -> None:

@@ -27,15 +27,16 @@ class LoopbackWifi:
     def read(self, wait_s: float) -> bytes:
         select.select([self.socket], [], [], wait_s)
         now_ms = round(1000 * time.monotonic())
-        self.door.pass_time(now_ms - self.read_at_ms)
+        self.door.pass_time(now_ms - self.read_at_ms, self.running())
         self.heard, self.read_at_ms = b"", now_ms
         with suppress(OSError):
             datagram, sender = self.socket.recvfrom(DATAGRAM_BYTES)
-            if datagram and datagram[0] == TO_ROBOT:
-                length = self.door.admit(datagram, len(datagram))
+            size = len(datagram)
+            if size and datagram[0] == TO_ROBOT:
+                length = self.door.admit(datagram, size)
                 self.heard = datagram[HEADER_BYTES : HEADER_BYTES + length]
-            elif answer := self.door.answer(datagram, sender, self.running()):
-                self.socket.sendto(answer, sender)
+            elif to := self.door.consider(bytearray(datagram), size, sender, self.running()):
+                self.socket.sendto(self.door.answer, to)
         return self.heard
 
     def write(self, data: bytes) -> int:

@@ -24,6 +24,7 @@ class socket:
         real.setsockopt(SOL_SOCKET, _SO_RCVBUF, _QUEUE_BYTES)
         self.readinto, self.write = real.readinto, real.write
         self.setsockopt, self.setblocking = real.setsockopt, real.setblocking
+        self._last_address: Any = None
         self.poller = _select.poll()
         self.poller.register(real, _select.POLLIN)
 
@@ -34,7 +35,9 @@ class socket:
         self._real.connect(_loopback(address))
 
     def sendto(self, data: bytes, address: tuple[str, int]) -> None:
-        self._real.sendto(data, _loopback(address))
+        if address is not self._last_address:  # the chip's allocates nothing at all
+            self._last_address, self._last_packed = address, _loopback(address)
+        self._real.sendto(data, self._last_packed)
 
     def recvfrom(self, size: int) -> tuple[bytes, tuple[str, int]]:
         data, sender = self._real.recvfrom(size)
