@@ -53,7 +53,7 @@ def test_dqn_matches_float64(hidden):
         dqn__memory=kept,
         dqn__target_every=every,
         dqn__replays=2,
-        dqn__epsilon=0.5,
+        explore__epsilon=0.5,
     )
     parts.weights.offered = [block_name("w", sizes)]
     rule, rng, draws = (
@@ -89,7 +89,7 @@ def test_dqn_matches_float64(hidden):
 
 def test_it_learns_known_values():
     """One state, where action 0 pays 1."""
-    parts = context(dqn__gamma=0.5, dqn__hidden=4, dqn__replays=2, dqn__epsilon=1)
+    parts = context(dqn__gamma=0.5, dqn__hidden=4, dqn__replays=2, explore__epsilon=1)
     rule, reward = Dqn(parts, "w", Problem(0, 0, 2, seen(1))), 0
     for _ in range(300):
         reward = ONE * (rule.step(zeros(1), reward) == 0)

@@ -1,6 +1,7 @@
 """A float policy, carried to the firmware's network."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,3 +107,11 @@ def test_a_model_gives_the_same_as_its_arrays(env):
 def test_what_the_chip_cannot_run_is_refused(env, policy, message):
     with pytest.raises(foreflex.ForeflexError, match=message):
         chip_weights(policy, env)
+
+
+def test_a_users_task_takes_a_policy_and_its_log_replays(tmp_path):
+    task = Path(__file__).parents[1] / "examples" / "own_task.py"
+    with ForeflexEnv(task) as own:
+        weights = chip_weights(pairs(len(own.observation_names), 8, own.action_space.n), own)
+    log = foreflex.run(task, weights=weights, minutes=0.02, log=tmp_path / "own.mcap").log
+    assert foreflex.replay(log, task=task).identical

@@ -11,7 +11,8 @@ units scale the step, as in normalised least mean squares, so one alpha suits ne
 The replays are a backlog, which is worked off in the ticks between two decisions.
 
 Exploration stops fading once the memory is full. The network forgets what an action is worth when
-it no longer tries it, and could then not recover from a change.
+it no longer tries it, and could then not recover from a change. It explores more where reward has to
+be found than where all of it is punishment.
 """
 
 from foreflex_fw.core.context import FROZEN, Context
@@ -29,7 +30,7 @@ ALPHA = Param("dqn.rate", 0.3, (0, 0.5), "", "Step size of the network")
 GAMMA = Param("dqn.gamma", 0.5, (0, 1), "", "The network's discount a decision")
 REPLAYS = Param("dqn.replays", 5, (1, 50), "", "Replays a decision, if there is time", whole=True)
 COPY = Param("dqn.target_every", 10, (1, 10_000), "", "Decisions between target copies", whole=True)
-EPSILON = Param("dqn.epsilon", 0.35, (0, 1), "", "Takes the place of explore.epsilon")
+EPSILON = Param("dqn.epsilon", 0.35, (0, 1), "", "Its explore.epsilon when seeking a goal")
 MEMORY = Param("dqn.memory", 128, (1, 512), "", "Transitions kept", whole=True, live=False)
 
 SMALL = 128  # weights; a larger network takes a tick for each of a replay's three passes
@@ -37,9 +38,10 @@ SMALL = 128  # weights; a larger network takes a tick for each of a replay's thr
 
 class Dqn(Explorer):
     tiled = False
-    first_epsilon = EPSILON
 
     def __init__(self, context: Context, name: str, problem: Problem) -> None:
+        if problem.goal:
+            self.first_epsilon = EPSILON
         super().__init__(context, name, problem)
         self.n = n = len(problem.observation)
         network = Network(context, name, n, problem.actions)

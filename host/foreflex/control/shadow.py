@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -104,14 +105,17 @@ class Shadow:
         values = {name: v for name, v in logged.settings.items() if name in robot.parameters}
         values.setdefault("learn.wiring", "mirrored")  # the only one before logs named theirs
         reshaped = {p.name for p in robot.parameters.values() if not p.live} & set(self.overruled)
-        alike = not (rule or task or reshaped)
-        setup = robot.prepare(
+        prepare = partial(
+            robot.prepare,
             task or logged.task,
             rule or logged.rule,
             seed=logged.seed,
             settings={**values, **self.overruled},
-            weights=logged.weights if alike else None,  # a network takes its shape from them
         )
+        setup = prepare()
+        alike = _learner(setup) == _learner(logged) and not reshaped
+        if alike and setup.weights.layout != logged.weights.layout:
+            setup = prepare(weights=logged.weights)  # a network takes its shape from them
         if setup.rate_hz != logged.rate_hz:
             raise ForeflexError(
                 f"the readings were taken at {logged.rate_hz} Hz; keep tick.rate_hz"
