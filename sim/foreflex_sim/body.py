@@ -55,6 +55,7 @@ class Body:
         _check_changes(arena, profile.body.radius_m)
         check_changes(arena, profile)
         self.start_rng = random.Random(f"starts {seed}")
+        start = self.starts.draw(self.start_rng)
         rng = random.Random(f"parts {seed}")
 
         def off_by(tolerance: float) -> float:
@@ -78,7 +79,7 @@ class Body:
         self.began_s = 0.0  # when the arena's clock read zero
         self.half_size_m = arena.size_m[0] / 2, arena.size_m[1] / 2
         self.set_rate(50)
-        self.place(self.starts.draw(self.start_rng))
+        self.place(start)
 
     def close(self) -> None:
         self.world.close()

@@ -3,6 +3,7 @@
 import cmath
 import math
 from functools import reduce
+from itertools import groupby, pairwise
 from typing import Annotated
 
 import numpy as np
@@ -16,9 +17,14 @@ PAD_RADIUS_M = 0.12
 MAX_OBSTACLES = 2000
 MAX_CHANGES = 100
 MAX_LAMPS = 20
+MAX_LINES = 50
+MAX_LINE_POINTS = 5000
+MAX_LINE_M = 200
+MAX_GAPS = 500
 # What to tell a user whose arena lacks the table that a sense needs.
 SOURCES = {
     "dock": "a dock; add a [dock] table with at_m = [x, y]",
+    "line": "tape; give --arena track, or add a [[line]] table with points_m = [[x, y], ...]",
     "lamp": "a lamp; add a [[lamp]] table with at_m = [x, y]",
 }
 
@@ -27,6 +33,8 @@ Coordinate = Annotated[float, Meta(ge=-10, le=10)]
 Point = tuple[Coordinate, Coordinate]
 Length = Annotated[float, Meta(ge=0.002, le=20)]
 Side = Annotated[float, Meta(ge=0.3, le=20)]
+Darkness = Annotated[float, Meta(ge=0, le=1)]  # 0 is white
+Along = Annotated[float, Meta(ge=0, le=MAX_LINE_M)]
 
 
 class Box(Section, frozen=True):
@@ -87,6 +95,37 @@ class Lamp(Section, frozen=True):
     brightness: Annotated[float, Meta(ge=0, le=100)] = 1
 
 
+class Line(Section, frozen=True):
+    """Tape, straight from point to point. The robot starts at the first, facing the second."""
+
+    points_m: Annotated[tuple[Point, ...], Meta(min_length=2, max_length=MAX_LINE_POINTS)]
+    closed: bool = False
+    width_m: Annotated[float, Meta(ge=0.005, le=0.1)] = 0.019
+    start_mark: bool = False  # a cross-bar at the first point
+    darkness: Darkness = 0.9
+    gaps_m: Annotated[tuple[tuple[Along, Along], ...], Meta(max_length=MAX_GAPS)] = ()  # from, to
+
+    def __post_init__(self) -> None:
+        if len(set(self.points_m)) < 2 + self.closed:
+            raise ValueError(f"points_m needs at least {2 + self.closed} different points")
+        length_m = sum(math.dist(*ends) for ends in pairwise(self.route_m))
+        if length_m > MAX_LINE_M:
+            raise ValueError(f"the line is {length_m:.0f} m long; keep to {MAX_LINE_M} m")
+        if not all(from_m < to_m <= length_m for from_m, to_m in self.gaps_m):
+            raise ValueError(f"give each of gaps_m as [from, to], between 0 and {length_m:.3f} m")
+
+    @property
+    def route_m(self) -> list[Point]:
+        """Its points without repeats, and the first again if it is closed."""
+        return [point for point, _ in groupby(self.points_m + self.points_m[: self.closed])]
+
+
+class Floor(Section, frozen=True):
+    darkness: Darkness = 0.15
+    grip: Annotated[float, Meta(ge=0.1, le=2)] | None = None  # in place of the tyres' own friction
+
+
+Lines = Annotated[tuple[Line, ...], Meta(max_length=MAX_LINES)]
 Boxes = Annotated[tuple[Box, ...], Meta(max_length=MAX_OBSTACLES)]
 Cylinders = Annotated[tuple[Cylinder, ...], Meta(max_length=MAX_OBSTACLES)]
 Lamps = Annotated[tuple[Lamp, ...], Meta(max_length=MAX_LAMPS)]
@@ -106,6 +145,7 @@ class Change(Section, frozen=True):
     blind: str | None = None  # it answers, but senses nothing
     silent: str | None = None  # it stops answering, so the robot stops
     range_order: tuple[int, ...] | None = None  # input i now hears range sensor range_order[i]
+    line: Lines | None = None  # these take the place of all earlier tape
     lamp: Lamps | None = None
 
     def in_words(self) -> str:
@@ -123,6 +163,8 @@ class Arena(Section, frozen=True):
     cylinder: Cylinders = ()
     change: Annotated[tuple[Change, ...], Meta(max_length=MAX_CHANGES)] = ()
     lamp: Lamps = ()
+    line: Lines = ()  # the first is the course, on which laps are counted
+    floor: Floor = Floor()
 
     def __post_init__(self) -> None:
         if self.dock and not self._holds(self.dock.at_m, 0):
@@ -131,6 +173,11 @@ class Arena(Section, frozen=True):
             if not self._holds(lamp.at_m, 0):
                 raise ValueError(
                     f"lamp #{number} is outside the walls; the origin is the arena's centre"
+                )
+        for number, line in enumerate(self.line, 1):
+            if not all(self._holds(point, 0) for point in line.points_m):
+                raise ValueError(
+                    f"line #{number} runs outside the walls; the origin is the arena's centre"
                 )
         kinds: dict[str, tuple[Box | Cylinder, ...]] = {"box": self.box, "cylinder": self.cylinder}
         for kind, obstacles in kinds.items():
@@ -160,6 +207,8 @@ class Arena(Section, frozen=True):
             self.box if change.box is None else change.box,
             self.cylinder if change.cylinder is None else change.cylinder,
             lamp=self.lamp if change.lamp is None else change.lamp,
+            line=self.line if change.line is None else change.line,
+            floor=self.floor,
         )
 
     def at(self, time_s: float) -> "Arena":

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from foreflex_base.files import convert, find, read_toml
 from foreflex_sim.arenas.arena import Arena, Box, Cylinder, Dock, Point
+from foreflex_sim.arenas.tracks import TRACKS
 
 ARENAS = Path(__file__).parent
 DOCK_FROM_WALL_M = 0.15
@@ -62,6 +63,7 @@ DRAWN: dict[str, Callable[[random.Random], Arena]] = {
     "clutter": lambda rng: scattered(rng, 2, 12, 0.6, 0.1),
     "large": lambda rng: scattered(rng, 4, 14, 1.3, 0),
     "two-rooms": two_rooms,
+    **TRACKS,
 }
 
 

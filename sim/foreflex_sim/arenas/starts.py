@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from foreflex_base.errors import ForeflexError
 from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.arenas.tape import Course
 
 Pose = tuple[float, float, float]  # x_m, y_m, heading_rad
 CELL_M = 0.02
@@ -16,7 +17,7 @@ START_GAP_M = 0.05
 
 class Starts:
     def __init__(self, arena: Arena, radius_m: float) -> None:
-        self.dock = arena.dock
+        self.dock, self.arena, self.radius_m = arena.dock, arena, radius_m
         x_m, y_m = (
             (np.arange(count := round(side / CELL_M)) - (count - 1) / 2) * CELL_M
             for side in arena.size_m
@@ -40,6 +41,8 @@ class Starts:
             )
 
     def draw(self, rng: random.Random, from_dock_m: float = 0) -> Pose:
+        if self.arena.line and not from_dock_m:
+            return self._on_line()
         points_m = self.points_m
         if self.dock and from_dock_m:
             points_m = points_m[np.hypot(*(points_m - self.dock.at_m).T) >= from_dock_m]
@@ -49,6 +52,16 @@ class Starts:
                 )
         x_m, y_m = points_m[rng.randrange(len(points_m))]
         return float(x_m), float(y_m), rng.uniform(-math.pi, math.pi)
+
+    def _on_line(self) -> Pose:
+        pose = Course(self.arena.line[0]).start
+        x_m, y_m = np.array(pose[:2])[:, None]
+        if _clearance_m(self.arena, x_m, y_m, self.radius_m).item() < self.radius_m:
+            raise ForeflexError(
+                "arena: the robot does not fit on the line's first point; keep that "
+                f"{self.radius_m:g} m from walls and obstacles"
+            )
+        return pose
 
 
 def _clearance_m(

@@ -38,7 +38,8 @@ class World:
                 numSolverIterations=solver_iterations,
                 deterministicOverlappingPairs=1,
             )
-            self.floor = _add_floor(engine)
+            tyres = vehicle.body.tyre_friction  # Bullet multiplies the two frictions
+            self.floor = _add_floor(engine, (arena.floor.grip or tyres) / tyres)
             self.robot = add_chassis(engine, vehicle, wheel_radii_m, self.rotors.wheel_kg_m2)
             self.furnish(arena)
 
@@ -108,9 +109,9 @@ class World:
         return bool(hit[0][0] < 0)
 
 
-def _add_floor(engine: Engine) -> int:
+def _add_floor(engine: Engine, friction: float) -> int:
     floor = engine.fix(engine.call("createCollisionShape", engine.bullet.GEOM_PLANE), (0, 0, 0))
-    engine.call("changeDynamics", floor, -1, lateralFriction=1)
+    engine.call("changeDynamics", floor, -1, lateralFriction=friction)
     engine.call("setCollisionFilterGroupMask", floor, -1, FLOOR, WHEEL | SHELL)
     engine.paint(floor, (0.95, 0.95, 0.95, 1))
     return floor
