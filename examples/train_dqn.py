@@ -20,7 +20,7 @@ with gymnasium.make("foreflex.gym:foreflex/Dock-v0", settings={"learn.wiring": "
         env,
         policy_kwargs={"net_arch": [16, 16]},  # the default, [64, 64], is too large for the chip
         learning_rate=3e-3,
-        gamma=0.5,  # as dqn.gamma, so that its values still hold when the robot learns on
+        gamma=0.5,  # as dqn.shaped_gamma, so that its values still hold when the robot learns on
         target_update_interval=100,
         exploration_fraction=0.5,
         seed=SEED,

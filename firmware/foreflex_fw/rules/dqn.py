@@ -27,7 +27,9 @@ from foreflex_fw.learning.reward import Problem
 from foreflex_fw.portable import Ints, zeros
 
 ALPHA = Param("dqn.rate", 0.3, (0, 0.5), "", "Step size of the network")
-GAMMA = Param("dqn.gamma", 0.5, (0, 1), "", "The network's discount a decision")
+GAMMA = Param("dqn.gamma", 0.9, (0, 1), "", "The network's discount a decision")
+# Where each action earns its own reward at once, looking far ahead only adds noise.
+SHAPED_GAMMA = Param("dqn.shaped_gamma", 0.5, (0, 1), "", "dqn.gamma under reward.shaping")
 REPLAYS = Param("dqn.replays", 5, (1, 50), "", "Replays a decision, if there is time", whole=True)
 COPY = Param("dqn.target_every", 10, (1, 10_000), "", "Decisions between target copies", whole=True)
 EPSILON = Param("dqn.epsilon", 0.35, (0, 1), "", "Its explore.epsilon when seeking a goal")
@@ -60,7 +62,8 @@ class Dqn(Explorer):
 
     def configure(self, settings: Settings) -> None:
         self.alpha = settings.scaled(ALPHA, ONE)
-        self.gamma = settings.scaled(GAMMA, ONE)
+        shaped = self.problem.shaping and not self.problem.is_sparse(settings)
+        self.gamma = settings.scaled(SHAPED_GAMMA if shaped else GAMMA, ONE)
         self.copy_every = settings.scaled(COPY)
         self.replays = 0 if settings[FROZEN] else settings.scaled(REPLAYS)
         self.backlog = 0
