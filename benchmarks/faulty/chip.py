@@ -154,9 +154,10 @@ def _modules() -> dict[str, ModuleType]:
     }
     with mock.patch.dict(sys.modules, built_in):
         importlib.import_module("foreflex_fw.boards.realtime")
+        importlib.import_module("foreflex_fw.drivers.assembly")
         for driver, _, _ in _PARTS:
             importlib.import_module(f"foreflex_fw.{driver.rpartition('.')[0]}")
         modules = dict(sys.modules)
-    # The board finds its drivers by name.
-    sys.modules.update({n: m for n, m in modules.items() if n.startswith("foreflex_fw.parts")})
+    late = "foreflex_fw.parts", "foreflex_fw.drivers.assembly"  # the board imports these at boot
+    sys.modules.update({n: m for n, m in modules.items() if n.startswith(late)})
     return modules

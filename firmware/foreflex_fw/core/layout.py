@@ -35,9 +35,6 @@ class Layout:
         start, end = self.spans.get(sense, (0, 0))[:2]
         return self.bearings_deg[start:end]
 
-    def names_of(self, sense: str) -> "list[str]":
-        return [row[0] for row in map(json.loads, self.lines()) if row[4] == sense]
-
 
 def sectors(bearings_deg: "list[int]") -> "list[int]":
     """The sector of each sensor. Only the most central look AHEAD, and a pair is never both."""

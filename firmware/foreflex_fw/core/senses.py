@@ -41,54 +41,20 @@ def _sine_table() -> "array[int]":
 SINE = _sine_table()
 
 
-class Held:
-    """A sense whose part has no news in some ticks. Its last values then stand."""
-
-    def __init__(self, raw: Ints, no_news: int) -> None:
-        self.raw, self.no_news = raw, no_news
-        self.values, self.ages = zeros(len(raw)), zeros(len(raw))
-
-    def step(self) -> int:
-        raw, ages, oldest = self.raw, self.ages, 0
-        for at in range(len(raw)):
-            if raw[at] == self.no_news:
-                ages[at] += 1
-                oldest = max(oldest, ages[at])
-            else:
-                ages[at] = 0
-                self.values[at] = raw[at]
-        return oldest
-
-
-class Contacts:
-    """Any number of contacts, as a left and a right one. One dead ahead counts as both."""
-
-    def __init__(self, contacts: Ints, bearings_deg: "list[int]") -> None:
-        self.contacts = contacts
-        self.masks = [(0 <= each <= 90) + 2 * (-90 <= each <= 0) for each in bearings_deg]
-        self.values = zeros(2)
-
-    def step(self) -> int:
-        pressed = 0
-        for at in range(len(self.masks)):
-            if self.contacts[at]:
-                pressed |= self.masks[at]
-        self.values[0] = pressed & 1
-        self.values[1] = pressed >> 1
-        return 0
-
-
 class Senses:
     def __init__(self, context: Context, layout: Layout) -> None:
         self.layout = layout
         placeholders: Any = [None] * layout.count  # the layout describes them
         self.readings = context.signals.claim(*placeholders)
-        self.held = {
-            sense: Held(self.readings[start:end], no_news)
-            for sense, (start, end, _, no_news) in layout.spans.items()
-            if no_news is not None and sense != "ranges"
-        }
-        self.jobs = [held.step for held in self.held.values()]
+        self.held: dict[str, Ints] = {}
+        self.jobs: list[Any] = []
+        for sense, (start, end, _, no_news) in layout.spans.items():
+            if no_news is not None and sense != "ranges":
+                from foreflex_fw.core.conditioning import Held
+
+                held = Held(self.readings[start:end], no_news)
+                self.held[sense] = held.values
+                self.jobs.append(held.step)
         self.encoders = self.values("wheel_speed", 2)
         self.ranges_mm = self.values("ranges")
         self.beacon = self.values("beacon", 2)
@@ -97,7 +63,12 @@ class Senses:
         self.button = self.values("button", 1)
         self.bumpers = self.values("contact", 2)  # left, right
         bearings_deg = layout.bearings_of("contact")
-        if bearings_deg and (sides := Contacts(self.bumpers, bearings_deg)).masks != [1, 2]:
+        if bearings_deg and not (
+            len(bearings_deg) == 2 and 90 >= bearings_deg[0] > 0 > bearings_deg[1] >= -90
+        ):
+            from foreflex_fw.core.conditioning import Contacts
+
+            sides = Contacts(self.bumpers, bearings_deg)
             self.bumpers = sides.values
             self.jobs.append(sides.step)
 
@@ -144,7 +115,7 @@ class Senses:
     def values(self, sense: str, absent: int = 0) -> Ints:
         """A sense's integers, renewed in each tick. If the robot lacks it, `absent` zeros."""
         if sense in self.held:
-            return self.held[sense].values
+            return self.held[sense]
         span = self.layout.spans.get(sense)
         return self.readings[span[0] : span[1]] if span else zeros(absent)
 

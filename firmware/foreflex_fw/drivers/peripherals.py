@@ -1,38 +1,13 @@
-"""What the parts' drivers share: I2C buses, PIO state machines, and whatever they agree on."""
+"""What the parts' drivers are built with."""
 
-from machine import I2C, Pin
-from rp2 import StateMachine
+from machine import Pin
 
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import TYPE_CHECKING, Any
 
-_BUS_HZ = 400_000
-_BUS_TIMEOUT_US = 3000  # for a whole transfer, and a stuck bus holds up the tick for as long
-
-
-class Peripherals:
-    def __init__(self) -> None:
-        self.shared: dict[Any, Any] = {}  # for drivers that work together, by any key
-        self._free = [0, 1, 2, 3, 6, 7, 5]  # a radio takes the first state machine of PIO 1
-
-    def i2c(self, pins: list[int]) -> Any:
-        """The bus on this SDA and SCL."""
-        sda, scl = pins
-        if ("i2c", sda) not in self.shared:
-            self.shared["i2c", sda] = I2C(
-                sda >> 1 & 1, sda=Pin(sda), scl=Pin(scl), freq=_BUS_HZ, timeout=_BUS_TIMEOUT_US
-            )
-        return self.shared["i2c", sda]
-
-    def state_machine(self, program: Any, **options: Any) -> Any:
-        """The first free one whose PIO has room for `program`. It is not yet active."""
-        for index in self._free:
-            try:
-                machine = StateMachine(index, program, **options)
-            except OSError:
-                continue
-            self._free.remove(index)
-            return machine
-        raise OSError("no PIO has room for its program")
+if TYPE_CHECKING:
+    from foreflex_fw.drivers.assembly import Peripherals as Peripherals
+else:
+    Peripherals = object  # drivers only name the type, so the class need not stay in memory
 
 
 def switch(gpio: int) -> Any:

@@ -5,6 +5,8 @@ rows run out, only every second one is noted, then every fourth, and so on. As R
 new row lands on one that the coarser spacing no longer needs, so nothing is ever moved.
 """
 
+import json
+
 from foreflex_fw.core.board import RANGE_INVALID
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.core.task import SEARCHING
@@ -78,7 +80,8 @@ class Journal:
         brain = self.brain
         rows, events = min(self.seconds + 1, ROWS), min(self.events, MAX_EVENTS)
         invalid = self.unproven & self.distrusted
-        names = self.senses.layout.names_of("ranges") if invalid else []
+        readings = map(json.loads, self.senses.layout.lines() if invalid else ())
+        names = [row[0] for row in readings if row[4] == "ranges"]
         fields = {
             "format": FORMAT,
             "task": brain.task_name,
