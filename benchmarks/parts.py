@@ -7,6 +7,7 @@ from benchmarks.trials import runs
 from foreflex_sim.profile import Profile, load_profile
 
 MINUTES, LAST_S = 4, 120
+MIRRORED = {"learn.wiring": "mirrored"}
 FANS_DEG = (
     (0,),
     (-25, 25),
@@ -31,7 +32,7 @@ def learning(plan: Plan) -> Iterator[Row]:
     for name, robot in robots():
         bumps, cells = [], []
         for rule in "ico", "reflex":
-            lives = runs(plan, "avoid", rule, MINUTES, robot=robot)
+            lives = runs(plan, "avoid", rule, MINUTES, robot=robot, settings=MIRRORED)
             bumps.append(sum(t >= 60 * MINUTES - LAST_S for r in lives for t in r.bumps_at_s))
             cells.append(sum(life.cells_last_2min or 0 for life in lives))
         measured = (

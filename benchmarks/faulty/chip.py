@@ -148,7 +148,9 @@ def _modules() -> dict[str, ModuleType]:
         "time": clock,
         "select": usb,
         "sys": SimpleNamespace(stdin=usb.Text, stdout=usb.Text),
-        "os": SimpleNamespace(uname=lambda: SimpleNamespace(machine=BOARDS["pico"])),
+        "os": SimpleNamespace(
+            listdir=lambda _: [], uname=lambda: SimpleNamespace(machine=BOARDS["pico"])
+        ),
         "micropython": SimpleNamespace(const=int, heap_lock=int, heap_unlock=int),
         "gc": SimpleNamespace(collect=int, threshold=int, mem_free=int),
     }
