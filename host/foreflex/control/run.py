@@ -33,7 +33,7 @@ NO_ROOM = "the robot does not fit there; put it on open floor"
 CURES = {
     **MISHAPS,
     "host silent": "it did not hear from this computer for 0.4 s; check the link, or use --detach",
-    "stale sensor": "a range sensor stopped answering; run `foreflex selftest`",
+    "stale sensor": "a range sensor, or another part, stopped answering; run `foreflex selftest`",
     "low battery": "its battery is low; charge or replace the cells",
     "stalled": "a wheel would not turn for 2 s; free it, or run `foreflex selftest`",
     **{
