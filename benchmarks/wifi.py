@@ -75,7 +75,7 @@ def _on_chip(what: str, files: dict[str, bytes]) -> Iterator[Row]:
         pico.forget()
         for _ in range(CALLS_TO_COLLECT):
             assert robot.running, "the run ended early"
-        yield _gap("the same, when calls bring on a collection", longest_gap_s(pico.ticks))
+        yield _gap("the same, while a host makes calls", longest_gap_s(pico.ticks))
 
 
 def _gap(what: str, gap_s: float) -> Row:

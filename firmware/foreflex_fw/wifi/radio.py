@@ -35,6 +35,8 @@ _STATES = ("wrong password", "no such network", "failed", "joining", "joining", 
 _REJOIN_MS = 15_000
 _ANSWERS_A_GAP = 2
 _DATAGRAM_US, _ANSWER_US = 2000, 3000  # each is begun only with this long to go
+_ADDRESS_BYTES, _SESSION_BYTES = 160, 1200  # about how much garbage each leaves
+_MOST_GARBAGE_BYTES = 16_000
 _LIVELY_MS = 250  # for so long after a request or a step of a call, the next is looked for often
 _LIVELY_WAIT_MS = 2
 _QUIET_WAIT_MS = 1000
@@ -64,7 +66,7 @@ class Radio(Port):
         self._poller.register(self._entrance, select.POLLIN)
         self._tended_ms = ticks_ms()
         self._due_us: Any = ticks_us()
-        self._down_ms = 0
+        self._down_ms = self._garbage_bytes = 0
 
     def describe(self) -> "dict[str, Any]":
         """Neither the key nor the password."""
@@ -96,7 +98,8 @@ class Radio(Port):
         """
         running = self._robot.gate.is_open
         if running and not self._was_running:
-            gc.collect()  # before the first tick, or a caller's few bytes could make one due
+            gc.collect()  # before the first tick, so that callers' garbage has room
+            self._garbage_bytes = 0
         self._was_running = running
         overdue = due_us != self._due_us and self._begin_gap(due_us, running)
         regardless = overdue or not running
@@ -109,12 +112,19 @@ class Radio(Port):
                 for _ in self._poller.ipoll(0):
                     self._take_request(running)
         except (OSError, MemoryError):  # to the link, it is one more lost datagram
-            self._robot.littered = True
+            self._litter(_ADDRESS_BYTES)
         more, self._more = self._more, False
         return 0 if more else _LIVELY_WAIT_MS if self._lively_ms else _QUIET_WAIT_MS
 
     def _has_time(self, needed_us: int) -> bool:
         return ticks_diff(self._due_us, ticks_us()) > needed_us
+
+    def _litter(self, garbage_bytes: int) -> None:
+        """MicroPython's own count includes the frames of calls, and would ask far too soon."""
+        if self._was_running:
+            self._garbage_bytes += garbage_bytes
+            if self._garbage_bytes > _MOST_GARBAGE_BYTES:
+                self._garbage_bytes, self._robot.littered = 0, True
 
     def _send(self) -> None:
         length, self._filled = self._filled, 0
@@ -144,7 +154,7 @@ class Radio(Port):
             self._answer(request, self._entrance.readinto(request) or 0, None)
             return
         door.wanted_senders = max(door.wanted_senders - 1, 0)
-        self._robot.littered = True
+        self._litter(_ADDRESS_BYTES)
         data, sender = self._entrance.recvfrom(DOOR_BYTES)
         self._answer(request, copy(request, 0, data, 0, len(data)), sender)
 
@@ -153,7 +163,7 @@ class Radio(Port):
         before = door.session
         address = door.consider(request, size, sender, self._robot.gate.is_open)
         if door.session is not before:
-            self._robot.littered = True
+            self._litter(_SESSION_BYTES)
             self._line = self._line or self._bound()
             self._line.connect(door.peer)
             self._filled = 0
