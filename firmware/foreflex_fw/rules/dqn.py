@@ -11,8 +11,8 @@ units scale the step, as in normalised least mean squares, so one alpha suits ne
 The replays are a backlog, which is worked off in the ticks between two decisions.
 
 Exploration stops fading once the memory is full. The network forgets what an action is worth when
-it no longer tries it, and could then not recover from a change. It explores more where reward has to
-be found than where all of it is punishment.
+it no longer tries it, and could then not recover from a change. It explores more where reward has
+to be found than where all of it is punishment.
 """
 
 from foreflex_fw.core.context import FROZEN, Context
