@@ -31,7 +31,7 @@ def ico_run(seed: int) -> tuple[Result, float]:
     hit = np.convolve(ticks["truth_touching"], np.ones(round(50 * SETTLING_S)))[
         : len(ticks["tick"])
     ]
-    moved = np.abs(np.diff(ticks["weight_flank"])) + np.abs(np.diff(ticks["weight_ahead"]))
+    moved = np.abs(np.diff([ticks[n] for n in ticks if n.startswith("weight_")])).sum(axis=0)
     return result, float(moved[hit[1:] == 0].sum())
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 import foreflex
 from benchmarks.table import Plan, Row, Section, main, reported
-from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs
+from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs, wired
 from foreflex.records.result import Result
 from foreflex.study import stats
-from foreflex_fw.learning.correlation import LIMIT
+from foreflex_fw.core.wiring import WIRING
+from foreflex_fw.learning.correlation import LIMIT, SOFT_LIMIT
 
 
 def iso3(plan: Plan) -> Iterator[Row]:
@@ -59,7 +60,13 @@ def attraction_life(seed: int) -> tuple[Result, list[list[float]]]:
         with foreflex.simulate(seed=seed) as robot:
             setup = robot.prepare("dock", seed=seed + more * 10**6, weights=lives[-1].weights)
             lives.append(robot.start(setup, 10).wait())
-    return trials, [life.weights.blocks["seek.ico"] for life in lives if life.weights]
+    return trials, [
+        block
+        for life in lives
+        if life.weights
+        for name, block in life.weights.blocks.items()
+        if name.endswith("seek.ico")
+    ]
 
 
 def attraction(plan: Plan) -> Iterator[Row]:
@@ -69,7 +76,8 @@ def attraction(plan: Plan) -> Iterator[Row]:
     late = stats.ratio(abs(sums[:, 2] - sums[:, 1]), abs(sums[:, 0]))
     what = "dock, `ico`: weight change in minutes 20 to 30, over that in the first 10"
     yield Row(what, f"{late:.0%}", "under 20%", late.value < 0.2)
-    bound = int((np.abs(weights)[:, 2].max(axis=1) > 0.99e-6 * LIMIT.default).sum())
+    limit = LIMIT if wired({}).get(WIRING.name, WIRING.default) == "mirrored" else SOFT_LIMIT
+    bound = int((np.abs(weights)[:, 2].max(axis=1) > 0.99e-6 * limit.default).sum())
     yield Row("dock, `ico`, 30 min: seeds with a weight at its bound", f"{bound} of {len(sums)}")
 
 

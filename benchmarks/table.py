@@ -1,6 +1,7 @@
 """What the benchmarks share: seeds spread over cores, and a table of figures against targets."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,8 +9,11 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed
 
+from foreflex_fw.core.wiring import WIRING
+
 # The defaults were tuned on seeds under 1000.
 FRESH_SEED = 5000
+WIRING_VARIABLE = "BENCHMARK_WIRING"
 T = TypeVar("T")
 
 
@@ -46,7 +50,10 @@ def main(about: str | None, sections: Mapping[str, Section], seeds: int = 20) ->
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--first-seed", type=int, default=FRESH_SEED)
     parser.add_argument("--jobs", type=int, default=-1, help="processes; default one a core")
+    parser.add_argument("--wiring", choices=WIRING.span, help="of each run that names none")
     given = parser.parse_args()
+    if given.wiring:
+        os.environ[WIRING_VARIABLE] = given.wiring  # which the workers inherit
     if stray := set(given.sections) - set(sections):
         parser.error(f"no section {stray.pop()}")
     plan = Plan(range(given.first_seed, given.first_seed + given.seeds), given.jobs)

@@ -1,6 +1,7 @@
 """Single simulated runs, as the learning benchmarks use them."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 import foreflex
-from benchmarks.table import Plan
+from benchmarks.table import WIRING_VARIABLE, Plan
 from foreflex.records.result import Result
 from foreflex.records.telemetry import Columns
 from foreflex.study import stats
@@ -21,8 +22,15 @@ from foreflex_sim.runtimes.compiled import compile_kernels
 _done: dict[tuple[Any, ...], list[Result]] = {}
 
 
+def wired(settings: Mapping[str, object] | None) -> dict[str, object]:
+    """With the wiring that was asked for on the command line."""
+    asked = os.environ.get(WIRING_VARIABLE)
+    return {**({"learn.wiring": asked} if asked else {}), **(settings or {})}
+
+
 def run(task: str, rule: str | None, minutes: float, seed: int, **more: Any) -> Result:
     compile_kernels()
+    more["settings"] = wired(more.get("settings"))
     return foreflex.run(task, rule, minutes=minutes, seed=seed, log=False, **more)
 
 
@@ -45,7 +53,8 @@ def traced(
     """A run, with every tick of it."""
     compile_kernels()
     with foreflex.simulate(seed=seed, **where) as robot:
-        running = robot.start(robot.prepare(task, rule, seed=seed, settings=settings), minutes)
+        setup = robot.prepare(task, rule, seed=seed, settings=wired(settings))
+        running = robot.start(setup, minutes)
         ticks = running.advance(60 * minutes + 1)
         return running.wait(), ticks
 
@@ -53,6 +62,7 @@ def traced(
 def evaluated(rule: str | None, minutes: float, seed: int, **where: Any) -> Result:
     """Learn to dock, then 50 trials with the weights frozen."""
     weights = run("dock", rule, minutes, seed, **where).weights if minutes else None
+    where["settings"] = wired(where.get("settings"))
     return foreflex.evaluate("dock", rule, weights=weights, seed=seed, **where)
 
 

@@ -46,7 +46,7 @@ class RewardAvoider(RewardLoop):
     fixed_side = 0  # with -1, action 0 turns left wherever the obstacle is
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
-        self.reflex = Reflex(context, "avoid.reflex", 0)
+        self.reflex = Reflex(context, self.block + ".reflex", 0)
         self.shown_reflex = context.signals.claim(REFLEX)
         super().__init__(context, name, rule)
         self.view: View = self.view_class(context, zeros(len(self.observed)))

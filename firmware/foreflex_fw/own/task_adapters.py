@@ -1,6 +1,5 @@
 """A user's task, made into a `Task` on one of the two loops, as the built-in ones are."""
 
-from foreflex_fw.behaviours.avoidance import CorrelationAvoider
 from foreflex_fw.behaviours.roaming import CRUISE, Roaming
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import Param, Settings, Signal
@@ -31,7 +30,7 @@ class OwnTask(Task):
         self.instance = Instance(file, context, {"_senses": senses})
         self.roaming = None
         if file.kind.avoids:
-            self.roaming = Roaming(context, senses, wheels, CorrelationAvoider(context, "ico", Ico))
+            self.roaming = Roaming(context, senses, wheels, context.underneath(context, "ico", Ico))
         self.loop: OwnRewardLoop | OwnCorrelationLoop = make_loop()
         context.on_settings(self.set_speed)
 

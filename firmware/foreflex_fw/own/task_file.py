@@ -1,5 +1,6 @@
 """A user's task file: its declarations checked, and made one more row of the catalog."""
 
+from foreflex_fw.behaviours.roaming import AVOIDERS
 from foreflex_fw.core.catalog import Catalog, rules_of
 from foreflex_fw.core.declarations import Param, ParamRow
 from foreflex_fw.core.task import declare
@@ -33,7 +34,7 @@ class TaskFile(UserFile):
                 raise fault("bins must be a whole number from 1 to %d" % MOST_BINS, 0)
         else:
             for name in self._check_names("predictors", 1):
-                if kind.avoids and name in UNDERNEATH:
+                if kind.avoids and (name in UNDERNEATH or name.startswith("range_")):
                     raise fault("the predictor's name %s is taken; choose another" % name, 0)
         for name in self._check_names("scores", 0):
             if name not in dict(self.signals):
@@ -49,10 +50,13 @@ class TaskFile(UserFile):
         super().add_to(catalog, params)
         kind = self.kind
         scores = tuple(["task_" + name for name in kind.scores] + ["reward"] * self.rewards)
+        loops: dict[str, Any] = {"reward" if self.rewards else "correlation": "own loop"}
+        if kind.avoids:
+            loops["underneath"] = AVOIDERS
         declaration = declare(
             "Your own task.",
             needs=kind.needs,
-            loops={"reward" if self.rewards else "correlation": "own loop"},
+            loops=loops,
             default_rule=kind.rule,
             reference="random" if self.rewards else "reflex",
             scores=scores + ("bumps", "contact_s", "distance_m"),

@@ -19,7 +19,7 @@ for _task in built_in_tasks().values():
     if "agent" in _task.rules.values():
         _variants: dict[str, dict[str, str]] = {"": {}}
         if isinstance(_task.loops["reward"], dict):  # it has a choice of wirings
-            _variants["Blank"] = {"wiring": "blank"}
+            _variants = {"": {"wiring": "mirrored"}, "Blank": {"wiring": "blank"}}
         for _suffix, _more in _variants.items():
             gymnasium.register(
                 f"foreflex/{_task.name.title().replace('-', '')}{_suffix}-v0",

@@ -101,7 +101,7 @@ def weights(logs: Logs) -> Figure:
     alone = len(logs) == 1
     names = dict.fromkeys(name for log in logs.values() for name in weight_signals(log))
     for line, name in enumerate(names):
-        word = WEIGHT_LABELS.get(name, name.removeprefix("weight_"))
+        word = WEIGHT_LABELS.get(name, name.removeprefix("weight_").replace("_", " "))
         having = _having(logs, name)
         if line >= 2 and not any(log[name].any() for _, _, log in having):
             continue

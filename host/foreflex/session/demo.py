@@ -24,6 +24,9 @@ from foreflex_sim.arenas.layouts import load_arena
 AVOID_MINUTES = 3
 DOCK_MINUTES = 3
 FORAGE_MINUTES = 8
+CROSSED_MINUTES = 1
+RELEARNING_MINUTES = 5
+HAND_WIRED = {"learn.wiring": "mirrored"}
 TRIALS = 20
 WITHIN_S = 15
 
@@ -43,17 +46,21 @@ def demo(
     world = load_arena(arena, seed)
     shared: dict[str, Any] = {"seed": seed, "arena": arena, "robot": robot, "progress": True}
 
-    def logged(task: str, rule: str, minutes: float) -> Log:
+    def logged(rule: str, where: Arena = world, minutes: float = AVOID_MINUTES) -> Log:
+        given = shared | {"arena": where, "settings": HAND_WIRED if rule == "fixed" else {}}
         with tempfile.TemporaryDirectory() as folder:
-            run(task, rule, minutes=minutes, log=Path(folder, "run.mcap"), **shared)
+            run("avoid", rule, minutes=minutes, log=Path(folder, "run.mcap"), **given)
             return load_log(Path(folder, "run.mcap"))
 
-    def docking(where: Arena, *rules: str) -> dict[str, Result]:
-        given: dict[str, Any] = shared | {"arena": where}
+    def changed(change: Change) -> Arena:
+        return replace(world, change=(change, *world.change))
+
+    def docking(where: Arena, minutes: float, *rules: str) -> dict[str, Result]:
         results = {}
         for rule in rules:
-            learned = run("dock", rule, minutes=DOCK_MINUTES, log=False, **given).weights
-            results[rule] = evaluate("dock", rule, weights=learned, trials=TRIALS, **given)
+            life = run("dock", rule, minutes=minutes, log=False, **shared | {"arena": where})
+            given = shared | {"arena": where.as_left_at(life.robot_s), "weights": life.weights}
+            results[rule] = evaluate("dock", rule, trials=TRIALS, **given)
         shares = (
             f"{rule} {result.docked_within(WITHIN_S):.0%}" for rule, result in results.items()
         )
@@ -67,25 +74,28 @@ def demo(
     forage = load_log(life.log)
 
     say(f"2/4 Avoiding obstacles for {AVOID_MINUTES} minutes")
-    avoid = {
-        "reflex only": logged("avoid", "reflex", AVOID_MINUTES),
-        "fixed weights": logged("avoid", "fixed", AVOID_MINUTES),
-        "ICO": logged("avoid", "ico", AVOID_MINUTES),
-    }
+    avoid = {"reflex only": logged("reflex"), "hand-wired": logged("fixed"), "ICO": logged("ico")}
     say("    bumps: " + ", ".join(f"{k} {len(log.result.bumps_at_s)}" for k, log in avoid.items()))
 
     say(f"3/4 Learning to dock for {DOCK_MINUTES} minutes, then {TRIALS} trials from random starts")
-    trials = docking(world, "actor-critic", "constant", "random")
+    trials = docking(world, DOCK_MINUTES, "actor-critic", "braitenberg", "random")
 
-    say("4/4 The same, with the two beacon receivers swapped")
-    rewired = replace(world, change=(Change(0, swap_receivers=True), *world.change))
-    swapped = docking(rewired, "actor-critic", "constant")
+    say("4/4 Crossing the wires in mid-life: first the range sensors', then the receivers'")
+    order = tuple(reversed(range(len(forage.setup.readings("ranges")))))
+    rewired = changed(Change(60 * CROSSED_MINUTES, range_order=order))
+    crossed = {
+        label: logged(rule, rewired, CROSSED_MINUTES + AVOID_MINUTES)
+        for label, rule in {"hand-wired": "fixed", "ICO": "ico"}.items()
+    }
+    say("    " + ", ".join(f"{k}: {_roamed(log.result)}" for k, log in crossed.items()))
+    rewired = changed(Change(60 * DOCK_MINUTES, swap_receivers=True))
+    swapped = docking(rewired, DOCK_MINUTES + RELEARNING_MINUTES, "actor-critic", "braitenberg")
 
     path = Path(out) if out else new_log_path("demo", "report", suffix=".html")
     end_s = 60.0 * AVOID_MINUTES
     windows = [
         ("Reflex only, 60 s", avoid["reflex only"], 0.0, 60.0),
-        ("Fixed weights, 60 s", avoid["fixed weights"], 0.0, 60.0),
+        ("Hand-wired, 60 s", avoid["hand-wired"], 0.0, 60.0),
         ("ICO, first 60 s", avoid["ICO"], 0.0, 60.0),
         ("ICO, last 60 s", avoid["ICO"], end_s - 60, end_s),
     ]
@@ -100,22 +110,35 @@ def demo(
             Panel(
                 "bumps",
                 "Bumps",
-                "The same robot, arena and reflex. The fixed robot's weights were set by hand; "
-                "ICO has to bump to find its own.",
+                "The same robot, arena and reflex. The hand-wired robot was given its weights and "
+                "its sensors' sides; ICO has to find its own.",
                 figures.bumps(avoid),
             ),
             Panel(
                 "docking",
                 "Finding the dock",
-                f"{TRIALS} frozen trials after {DOCK_MINUTES} minutes. Constant always turns to "
-                "the louder receiver: the inborn wiring is enough, once that action is known.",
+                f"{TRIALS} frozen trials after {DOCK_MINUTES} minutes. Braitenberg is hand-wired. "
+                "The actor-critic was not told which receiver is on the left.",
                 figures.docking_times(trials),
             ),
             Panel(
+                "crossed",
+                "With the range sensors' wires crossed",
+                f"They are crossed after {CROSSED_MINUTES} minute. The hand-wired robot then turns "
+                "towards what it sees, and ICO learns its sides anew.",
+                figures.paths(
+                    [
+                        (f"{label}, {when}", log, from_s, from_s + 60)
+                        for label, log in crossed.items()
+                        for when, from_s in (("before", 0), ("after", log.result.robot_s - 60))
+                    ]
+                ),
+            ),
+            Panel(
                 "swapped",
-                "With the receivers swapped",
-                "The same again, but the constant action is now the wrong one. "
-                "The learner has to find the right one, as before.",
+                "With the receivers' wires crossed",
+                f"They are crossed after {DOCK_MINUTES} minutes, and the trials come "
+                f"{RELEARNING_MINUTES} minutes later.",
                 figures.docking_times(swapped),
             ),
             *(
@@ -134,3 +157,7 @@ def demo(
             panes = {"Reflex only": avoid["reflex only"], "Learning (ICO)": avoid["ICO"]}
             write_animation(Path(animation), panes, 50)
     return path
+
+
+def _roamed(result: Result) -> str:
+    return f"{len(result.bumps_at_s)} bumps and {result.cells_last_2min} cells of floor"

@@ -26,6 +26,10 @@ def weight_labels(brain: Brain) -> dict[str, Label]:
             known[id(learner.rule.w)] = _filters(learner)
         else:
             known |= _tables(learner)
+    for block, sides in brain.context.weights.blocks:
+        if block.endswith(".sides"):
+            groups = {f"input {at}": [at] for at in range(len(sides))}
+            known[id(sides)] = Label("Each sensor's side: 1 is left, and -1 is right", groups)
     for explorer in parts_of(brain, Explorer):
         known[id(explorer.age)] = Label("Counts decisions, so that exploration can fade", {})
     return {
