@@ -60,7 +60,8 @@ def add_scaled(w: ptr32, x: ptr32, n: int, rate: int, error: int, limit: int):
     """w[i] += rate * error * x[i] for i below n, held to within `limit` of zero.
 
     `rate` comes from `exact.packed`. |x| is under 8; `error` and rate * error saturate at 4.
-    A negative `limit` is a soft bound: each step d becomes d - |d| w / |limit|.
+    A negative `limit` is a soft bound: each step d becomes d - (|d| + f) w / |limit|, where f is a
+    256th of rate * |error|. So every lesson wears on old ones, and no weight settles at the bound.
     """
     pad = 32 if int(1) << 31 > 0 else 0
     gain = error if error > 0 else 0 - error
@@ -77,15 +78,16 @@ def add_scaled(w: ptr32, x: ptr32, n: int, rate: int, error: int, limit: int):
     if error < 0:
         gain = 0 - gain
     half = 1 << (shift - 1)
-    soft = 0
+    soft = wear = 0
     if limit < 0:
         limit = 0 - limit
         soft = limit >> 10
+        wear = ((gain if gain > 0 else 0 - gain) << 6) >> shift
     for i in range(n):
         weight = w[i] << pad >> pad
         step = ((x[i] << pad >> pad) * gain + half) >> shift
         if soft:
-            size = step if step > 0 else 0 - step
+            size = wear + (step if step > 0 else 0 - step)
             share = weight // soft
             share = 1024 if share > 1024 else -1024 if share < -1024 else share
             weight -= ((((size if size < limit else limit) + 32) >> 6) * share + 8) >> 4
