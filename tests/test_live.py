@@ -36,12 +36,12 @@ def test_a_run_is_shown_tuned_and_stopped_from_its_page(page, tmp_path):
                 re.compile(r" -?\d")
             )
         expect(page.locator("#weights")).to_contain_text("avoid.ico")
-        until_inked(page.locator(".floor"), "blue", 100)
+        until_inked(page, ".floor", "blue", 100)
 
         page.select_option("#add", "speed_m_s")
         page.get_by_role("slider", name="drive.speed_m_s").fill("20")
         expect(page.locator("[data-signal=speed_m_s]")).to_have_text("speed_m_s 0.1 m/s")
-        until_inked(page.locator(".plot canvas").first, "blue", 0)
+        until_inked(page, ".plot canvas", "blue", 0)
         field = page.get_by_role("spinbutton", name="drive.speed_m_s")
         field.fill("9")
         field.press("Enter")
@@ -156,7 +156,7 @@ def test_the_map_of_places_is_drawn_once_the_dock_is_found(page):
         expect(page.locator("#state")).to_have_text("starting")
         live.attend(run, lambda robot_s: robot_s > 120.2 and run.close())
         expect(page.locator("#time")).to_have_text("2:00")
-        until_inked(page.locator(".floor"), "pink", 1000)
+        until_inked(page, ".floor", "pink", 1000)
 
 
 def test_nonsense_is_ignored_and_a_stop_before_the_start_holds(served):

@@ -36,7 +36,7 @@ class Laboratory:
         self.menu, self.logs = menu, logs
         self.settings = {name.strip().lower(): value for name, value in (settings or {}).items()}
         self.stations: list[Station] = []
-        self.start: Pose | None = None  # where the robots stood when they were last started
+        self.start: Pose | None = None  # unless it is drawn from the seed
         self.pace = Pace()
         self.paused = True
         self._pulse_at_s = 0.0
@@ -83,7 +83,6 @@ class Laboratory:
         """Start any robot that has not begun, and drive on. Returns how far they got."""
         for station in self.stations:
             if not station.run:
-                self.start = self.start or station.body.world.attitude()[0]
                 station.start(self.logs)
         driven_s = [station.advance(seconds) for station in self.stations if station.driving]
         if not any(station.driving for station in self.stations):
@@ -143,7 +142,7 @@ class Laboratory:
                 built.append(Station(self.server, number, choice, arena, self.settings, taught))
                 stack.callback(built[-1].close)
             stack.pop_all()
-        old, self.stations = self.stations, built
+        old, self.stations, self._taught = self.stations, built, weights
         self.choice, self.arena, self.paused = choice, arena, True
         self.options = self.menu.options(choice)
         for station in old:
@@ -189,7 +188,15 @@ class Laboratory:
             raise
 
     def _edit(self, edit: Edit) -> None:
+        course = self.arena.line[:1]
         self._change(*editing.edited(self.arena, self.stations[0].body.layout, edit))
+        if self.arena.line[:1] == course:
+            # Another layout would draw another start from the same seed.
+            self.start = self.start or self.stations[0].drawn_start
+            return
+        self.start = None
+        if self.arena.line and not self._begun:
+            self._build(self.choice, self.arena, self._taught)
 
     def _change(self, change: Change, arena: Arena) -> None:
         for station in self.stations:

@@ -40,6 +40,7 @@ class Station:
         assert robot.simulator
         self.body = robot.simulator.body
         self.body.rewind()  # so that changes at 0 s are made before any edit
+        self.drawn_start = self.body.world.attitude()[0]
         self.feed = Feed(server, robot, number, rule, task)
         self.run: Run | None = None
 

@@ -76,8 +76,8 @@ export class Editor {
     byId("turn").ariaDisabled = !("angle_deg" in held);
     byId("remove").ariaDisabled = thing === "robot" || thing === "dock";
     say(byId("hint"), this.tape
-      ? "Drag to lay tape; end where you began to close it. Or: arrows move, Space adds a corner, Enter ends."
-      : `Selected: ${name}. Drag it, or on the floor use the arrows, N for the next, R to turn, Delete.`);
+      ? "Drag to lay tape, and end where you began to close it. Or use the arrows, Space for a corner and Enter. Tape 1 is the course."
+      : `Drag things, or use keys on the floor. Selected: ${name}. Arrows move it, R turns it, N picks the next.`);
   }
 
   overlay(number) {

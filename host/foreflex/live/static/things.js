@@ -16,7 +16,7 @@ export const KINDS = {
 // `held` is the thing as the server takes it, and `shape` as it is drawn. The first lie on top.
 export function thingsOf(robot) {
   const { arena, pad_radius_m } = robot.world, [x, y, heading] = poseOf(robot);
-  const listed = (thing, more) => (arena[thing] ?? []).map((held, number) => ({
+  const listed = (thing, more) => arena[thing].map((held, number) => ({
     thing, number, held, name: `${KINDS[thing][0]} ${number + 1}`, shape: { ...more, ...held },
   }));
   const body = { at_m: [x, y], angle_deg: heading / RAD };
