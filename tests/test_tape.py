@@ -28,7 +28,10 @@ def test_tape_has_its_width_gaps_ends_and_mark(x_m, y_m, dark):
 
 
 def test_a_spot_blurs_the_edge_as_a_gaussian():
-    seen, width_m = blurred(WHITE.floor, WHITE.line, 0.008), 0.008 / 2.355 * math.sqrt(2)
+    seen, width_m = (
+        blurred(WHITE.floor, WHITE.size_m, WHITE.line, 0.008),
+        0.008 / 2.355 * math.sqrt(2),
+    )
     for y_m in np.linspace(-0.03, 0.03, 47):
         exact = (math.erf((0.0095 - y_m) / width_m) + math.erf((0.0095 + y_m) / width_m)) / 2
         assert seen.at(complex(-1e-20, y_m)) == pytest.approx(exact, abs=0.01)

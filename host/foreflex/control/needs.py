@@ -38,5 +38,5 @@ def check_names(setup: Setup) -> None:
 def check_arena(task: Task, body: Body) -> None:
     for part in body.profile.part:
         needed = any(reading.sense in task.needs for reading in part.readings())
-        if needed and part.seeks and not getattr(body.arena, part.seeks):
+        if needed and part.seeks and not body.arena.has(part.seeks):
             raise ForeflexError(f"arena: {task.name} needs {SOURCES[part.seeks]}")

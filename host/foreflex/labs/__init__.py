@@ -10,4 +10,5 @@ NAMES = (
     "ico-timing",
     "stability",
     "one-shot",
+    "two-layer",
 )

@@ -31,8 +31,8 @@ def expect(steps: float) -> None:
         compiled.compile_kernels()
 
 
-def neuron(rule: type[Neuron], rate: float, f: float, q: float) -> Neuron:
-    """With one predictor. Its filter, and the reflex's, has `f` cycles a step."""
+def neuron(rule: type[Neuron], rate: float, f: float, q: float, predictors: int = 1) -> Neuron:
+    """Each predictor has one filter. That, and the reflex's, has `f` cycles a step."""
     assert rule.rate
     settings: dict[Param, float | str] = {
         rule.rate: rate,
@@ -43,7 +43,7 @@ def neuron(rule: type[Neuron], rate: float, f: float, q: float) -> Neuron:
         correlation.QUALITY: q,
         correlation.LIMIT: WEIGHT_MAX / WEIGHT_ONE,
     }
-    return rule(context(settings), "lab", 1)
+    return rule(context(settings), "lab", predictors)
 
 
 def settling_steps(f: float, q: float) -> int:

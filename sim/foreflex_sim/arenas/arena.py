@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from foreflex_base.files import Section
 
 PAD_RADIUS_M = 0.12
+MIN_SIDE_M, MAX_SIDE_M = 0.3, 20
 MAX_OBSTACLES = 2000
+DATA_URL = "data:image/png;base64,"
 MAX_CHANGES = 100
 MAX_LAMPS = 20
 MAX_LINES = 50
@@ -31,8 +33,9 @@ SOURCES = {
 Floats = NDArray[np.float64]
 Coordinate = Annotated[float, Meta(ge=-10, le=10)]
 Point = tuple[Coordinate, Coordinate]
+Angle = Annotated[float, Meta(ge=-360, le=360)]
 Length = Annotated[float, Meta(ge=0.002, le=20)]
-Side = Annotated[float, Meta(ge=0.3, le=20)]
+Side = Annotated[float, Meta(ge=MIN_SIDE_M, le=MAX_SIDE_M)]
 Darkness = Annotated[float, Meta(ge=0, le=1)]  # 0 is white
 Along = Annotated[float, Meta(ge=0, le=MAX_LINE_M)]
 
@@ -40,7 +43,7 @@ Along = Annotated[float, Meta(ge=0, le=MAX_LINE_M)]
 class Box(Section, frozen=True):
     at_m: Point
     size_m: tuple[Length, Length]
-    angle_deg: Annotated[float, Meta(ge=-360, le=360)] = 0
+    angle_deg: Angle = 0
 
     @property
     def reach_m(self) -> float:
@@ -123,6 +126,8 @@ class Line(Section, frozen=True):
 class Floor(Section, frozen=True):
     darkness: Darkness = 0.15
     grip: Annotated[float, Meta(ge=0.1, le=2)] | None = None  # in place of the tyres' own friction
+    picture: Annotated[str, Meta(pattern="^" + DATA_URL)] | None = None  # stretched over the floor
+    start: tuple[Coordinate, Coordinate, Angle] | None = None
 
 
 Lines = Annotated[tuple[Line, ...], Meta(max_length=MAX_LINES)]
@@ -218,6 +223,12 @@ class Arena(Section, frozen=True):
         """The world that a run of this length ends in: from the start, and for good."""
         past = [replace(change, at_s=0) for change in self.changes if change.at_s < time_s]
         return replace(self, change=tuple(past))
+
+    def has(self, source: str) -> bool:
+        """Whether it has this one of SOURCES. A picture may show a line."""
+        return bool(
+            getattr(self, source) or (source == "line" and self.floor.picture and self.floor.start)
+        )
 
     @property
     def obstacles(self) -> tuple[Box | Cylinder, ...]:

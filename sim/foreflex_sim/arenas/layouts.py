@@ -4,12 +4,12 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
-from foreflex_base.files import convert, find, read_toml
+from foreflex_base.files import find
 from foreflex_sim.arenas.arena import Arena, Box, Cylinder, Dock, Point
+from foreflex_sim.arenas.files import DOCK_FROM_WALL_M, read_arena
 from foreflex_sim.arenas.tracks import TRACKS
 
 ARENAS = Path(__file__).parent
-DOCK_FROM_WALL_M = 0.15
 DOOR_M = 0.45
 PARTITION_M = 0.04
 
@@ -71,5 +71,4 @@ def load_arena(name: str | Path, seed: int) -> Arena:
     """The arena shipped under `name`, the one that `seed` draws, or the one in that file."""
     if isinstance(name, str) and name.lower() in DRAWN:
         return DRAWN[name.lower()](random.Random(f"arena {seed}"))
-    path = find("arena", name, ARENAS, tuple(DRAWN))
-    return convert(read_toml(path), Arena, path)
+    return read_arena(find("arena", name, ARENAS, tuple(DRAWN)), random.Random(f"arena {seed}"))

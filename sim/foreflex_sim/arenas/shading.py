@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from foreflex_base.arrays import Floats
-from foreflex_sim.arenas.arena import Arena, Floor, Line
+from foreflex_sim.arenas.arena import Arena, Floor, Line, Point
 from foreflex_sim.arenas.tape import Places, Strip, strips
 
 PIXEL_M = 0.001
@@ -17,11 +17,17 @@ SIGMAS_A_SPOT = 2.355  # a Gaussian's width at half its height
 
 def darkness(arena: Arena, x_m: Floats, y_m: Floats) -> Floats:
     """At each point, from 0 for white to 1 for black. The two arrays broadcast."""
-    return _darkness(arena.floor, arena.line, x_m + 1j * y_m)
+    return _darkness(arena.floor, arena.size_m, arena.line, x_m + 1j * y_m)
 
 
-def _darkness(floor: Floor, lines: tuple[Line, ...], places: Places) -> Floats:
+def _darkness(floor: Floor, size_m: Point, lines: tuple[Line, ...], places: Places) -> Floats:
     shade = np.full(places.shape, floor.darkness, float)
+    if floor.picture:
+        from foreflex_sim.arenas.pictures import darkness_at  # here, as most runs need no Pillow
+
+        shade = darkness_at(
+            floor.picture, 0.5 + places.real / size_m[0], 0.5 + places.imag / size_m[1]
+        )
     for strip in _strips(lines):
         shade += (strip.darkness - shade) * _covered(strip, places)
     return shade
@@ -54,8 +60,8 @@ def _covered(strip: Strip, places: Places) -> Floats:
 class Blurred:
     """The floor through a Gaussian spot. It is worked out in tiles, where a sensor first looks."""
 
-    def __init__(self, floor: Floor, lines: tuple[Line, ...], spot_m: float) -> None:
-        self.floor, self.lines = floor, lines
+    def __init__(self, floor: Floor, size_m: Point, lines: tuple[Line, ...], spot_m: float) -> None:
+        self.floor, self.size_m, self.lines = floor, size_m, lines
         sigma = spot_m / SIGMAS_A_SPOT / PIXEL_M
         margin = math.ceil(3 * sigma)
         self.pixels = np.arange(-margin, TILE + 1 + margin)
@@ -77,7 +83,7 @@ class Blurred:
         if len(self.tiles) >= MOST_TILES:
             self.tiles.clear()
         places = PIXEL_M * (TILE * complex(column, row) + self.pixels[:, None] + 1j * self.pixels)
-        shade = self.blur @ _darkness(self.floor, self.lines, places) @ self.blur.T
+        shade = self.blur @ _darkness(self.floor, self.size_m, self.lines, places) @ self.blur.T
         # Rounded, so that a run's readings do not hang on how a library orders its sums.
         tile = self.tiles[column, row] = memoryview(shade.round(5).astype(np.float32).ravel())
         return tile  # type: ignore[return-value]

@@ -34,6 +34,7 @@ class Starts:
             usable = _connected(usable, usable & on_pad) & ~on_pad
         columns, rows = np.nonzero(usable & (gap_m >= START_GAP_M))
         self.points_m = np.column_stack((x_m[columns], y_m[rows]))
+        self.by_walls_m = self.points_m[gap_m[columns, rows] < START_GAP_M + 1.5 * CELL_M]
         if not len(self.points_m):
             raise ForeflexError(
                 f"arena: no room to start; clear a spot {2 * (radius_m + START_GAP_M):.2f} m across"
@@ -41,8 +42,8 @@ class Starts:
             )
 
     def draw(self, rng: random.Random, from_dock_m: float = 0) -> Pose:
-        if self.arena.line and not from_dock_m:
-            return self._on_line()
+        if (self.arena.floor.start or self.arena.line) and not from_dock_m:
+            return self._given()
         points_m = self.points_m
         if self.dock and from_dock_m:
             points_m = points_m[np.hypot(*(points_m - self.dock.at_m).T) >= from_dock_m]
@@ -53,12 +54,14 @@ class Starts:
         x_m, y_m = points_m[rng.randrange(len(points_m))]
         return float(x_m), float(y_m), rng.uniform(-math.pi, math.pi)
 
-    def _on_line(self) -> Pose:
-        pose = Course(self.arena.line[0]).start
+    def _given(self) -> Pose:
+        start = self.arena.floor.start
+        pose = (*start[:2], math.radians(start[2])) if start else Course(self.arena.line[0]).start
         x_m, y_m = np.array(pose[:2])[:, None]
         if _clearance_m(self.arena, x_m, y_m, self.radius_m).item() < self.radius_m:
+            place = "the floor's start" if start else "the line's first point"
             raise ForeflexError(
-                "arena: the robot does not fit on the line's first point; keep that "
+                f"arena: the robot does not fit on {place}; keep that "
                 f"{self.radius_m:g} m from walls and obstacles"
             )
         return pose

@@ -61,7 +61,7 @@ class Spots(Sensor):
 
     def _look(self) -> None:
         self.arena = arena = self.scene.arena
-        self.darkness_at = blurred(arena.floor, arena.line, self.part.spot_m).at
+        self.darkness_at = blurred(arena.floor, arena.size_m, arena.line, self.part.spot_m).at
 
     def read(self) -> list[int]:
         scene = self.scene

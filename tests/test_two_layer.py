@@ -1,0 +1,19 @@
+"""Closed-loop learning in a two-layer network, in the lab and on the robot."""
+
+import pytest
+
+import foreflex
+
+
+@pytest.mark.parametrize("seed", [1, 7])
+def test_ico_wins_where_the_bend_is_linear_and_the_network_where_it_is_not(seed):
+    late = foreflex.lab("two-layer", {"seed": seed}).numbers["late_error"]
+    summed, multiplied = late["sum"], late["product"]
+    assert summed["ico"] < summed["reflex"] / 50 < summed["network"] < summed["reflex"] / 3
+    assert multiplied["network"] < multiplied["reflex"] / 2 < multiplied["ico"]
+
+
+def test_with_no_learning_all_three_are_the_reflex():
+    errors = foreflex.lab("two-layer", {"ico_rate": 0, "network_rate": 0, "bends": 20}).numbers
+    for by_rule in errors["rms_error"].values():
+        assert by_rule["ico"] == by_rule["network"] == by_rule["reflex"]
