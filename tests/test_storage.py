@@ -247,7 +247,7 @@ def test_a_journal_of_any_length_adds_up_in_the_same_memory(tmp_path_factory, se
 
 
 def test_a_journal_agrees_with_the_telemetry_and_the_last_eight_are_kept():
-    hungry = {"battery.life_s": 20, "battery.charge_s": 1}
+    hungry = {"battery.life_s": 20, "battery.charge_s": 1, "battery.hungry": 0.45}
     with simulate(seed=3) as robot:
         run = robot.start(robot.prepare("forage", settings=hungry), 2)
         firmware = robot.simulator.runtime.lockstep.robot
