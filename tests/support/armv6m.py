@@ -18,6 +18,7 @@ from foreflex_build.mpy import compiled
 from foreflex_fw.core.catalog import parameters
 from foreflex_fw.cpython import KERNELS
 from foreflex_fw.robot import Robot  # noqa: F401 (with it come the kernels of the link)
+from foreflex_fw.storage.journal import Journal  # noqa: F401 (the robot imports it only later)
 from foreflex_sim.runtimes.compiled import swap_kernels
 
 Kernel = Callable[..., Any]

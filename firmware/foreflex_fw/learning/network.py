@@ -9,7 +9,7 @@ from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.portable import zeros
 
 HIDDEN = Param(
-    "dqn.hidden", 16, (1, 128), "", "Hidden units, unless given weights", whole=True, live=False
+    "dqn.hidden", 16, (1, 48), "", "Hidden units, unless given weights", whole=True, live=False
 )
 MOST_WEIGHTS = 600  # a decision needs a pass through all of them within one tick
 FIRST_HIDDEN, FIRST_OUTPUT = WEIGHT_ONE // 2, WEIGHT_ONE // 8  # new weights lie within these
