@@ -25,7 +25,7 @@ RUNS = [
 HURRIED = {"dock.wander_min_s": 0, "dock.wander_max_s": 1, "battery.life_s": 10, "seek.look_s": 0.2}
 GIVEN = {"__file__", "ptr8", "ptr32", "micropython", *vars(builtins)}
 DRIVERS = tuple(map(driver_of, kind_names()))
-PIO_PROGRAMS = "quadrature", "burst_counter"
+PIO_PROGRAMS = "quadrature", "burst_counter", "ping", "decay"
 
 
 def globals_read(table):

@@ -11,6 +11,7 @@ from foreflex_base.errors import ForeflexError
 from foreflex_base.files import convert, find, flattened, read_toml
 from foreflex_base.settings import Value, built_in, to_robot
 from foreflex_fw.core.board import MOST_RANGES, RANGE_NO_NEWS
+from foreflex_sim.derived_profiles import with_base
 from foreflex_sim.modelling.kinds import part_from
 from foreflex_sim.modelling.own import blaming
 from foreflex_sim.modelling.part import Part, Reading
@@ -69,20 +70,21 @@ class Profile(Vehicle, frozen=True):
     def firmware_defaults(self) -> dict[str, Value]:
         """The settings that fit the firmware to this body, by parameter name."""
         gain_m_s_per_v = self.motor.rad_s_per_v * self.body.wheel_diameter_m / 2
-        flat_out_m_s = gain_m_s_per_v * (self.battery.nominal_v - self.motor.dead_band_v)
+        flat_out_m_s = gain_m_s_per_v * (self.battery.supply_v - self.motor.dead_band_v)
         flat_out_m_s *= min(self.motor.strengths)
         counts = self.motor.counts_per_turn
         return {
             "body.wheel_diameter_m": self.body.wheel_diameter_m,
             "body.track_m": self.body.track_m,
             **({"body.counts_per_turn": counts} if counts else {}),
-            "body.radius_m": self.body.radius_m,
+            "body.radius_m": self.body.front_m,
             "motor.left_gain_m_s_per_v": gain_m_s_per_v * self.motor.strengths[0],
             "motor.right_gain_m_s_per_v": gain_m_s_per_v * self.motor.strengths[1],
             "motor.left_dead_band_v": self.motor.dead_bands_v[0],
             "motor.right_dead_band_v": self.motor.dead_bands_v[1],
             "motor.lag_s": self.motor.lag_s,
             "motor.supply_v": self.battery.nominal_v,
+            **({"motor.regulated_v": volts} if (volts := self.battery.regulated_v) else {}),
             "wheels.top_speed_m_s": min(0.85 * flat_out_m_s, 1),
             "safety.low_battery_v": self.battery.low_v,
             "battery.empty_v": (self.battery.low_v + self.battery.nominal_v) / 2,
@@ -100,7 +102,8 @@ def load_profile(name: str | Path) -> Profile:
 
 def profile_from(document: Any, source: object, folder: Path | None = None) -> Profile:
     """Check `document`. Users' parts are loaded only with the `folder` of the file that it is."""
-    tables = dict(with_parts(convert(document, dict[str, Any], source), source))
+    whole = with_base(convert(document, dict[str, Any], source), source, PROFILES)
+    tables = dict(with_parts(whole, source))
     listed = tables.pop("part")
     profile = convert(tables, Profile, source)
     if not isinstance(listed, list | tuple) or len(listed) > MOST_PARTS:

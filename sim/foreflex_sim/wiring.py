@@ -45,12 +45,20 @@ CONTROLLERS = {
         range(40, 48),
         {**dict.fromkeys(range(26, 30), "radio"), 47: "PSRAM"},
     ),
+    "xrp-beta": Controller(
+        "SparkFun XRP Controller (Beta)",
+        r"^SparkFun XRP Controller \(Beta\)",
+        30,
+        range(26, 30),
+        dict.fromkeys((23, 24, 25, 29), "radio"),
+    ),
+    "3pi": Controller("Pololu 3pi+ 2040", r"^Pololu 3pi\+ 2040", 30, range(26, 30)),
     "rp2040": Controller("RP2040 board", "with RP2040$", 30, range(26, 30)),
     "rp2350a": Controller("RP2350A board", "with RP2350$", 30, range(26, 30)),
     "rp2350b": Controller("RP2350B board", "with RP2350$", 48, range(40, 48)),
 }
 
-Use = Literal["digital", "analogue", "pwm", "pio", "sda", "scl"]
+Use = Literal["digital", "analogue", "pwm", "servo", "pio", "sda", "scl"]
 
 
 class Pin(Struct, frozen=True):
@@ -100,8 +108,12 @@ class Wiring(Section, frozen=True, kw_only=True):
             other = users.setdefault(gpio, pin)
             if other is not pin and not (pin.shared and pin.shared == other.shared):
                 raise ValueError(f"{other.name} and {pin.name} are both on GPIO {gpio}; move one")
-            if pin.use == "pwm" and (other := outputs.setdefault(pwm_output(gpio), pin)) is not pin:
-                raise ValueError(f"{other.name} and {pin.name} share one PWM output; move one")
+            if pin.use in ("pwm", "servo"):
+                index, channel = pwm_output(gpio)
+                if (other := outputs.setdefault((index, channel), pin)) is not pin:
+                    raise ValueError(f"{other.name} and {pin.name} share one PWM output; move one")
+                if (other := outputs.get((index, 1 - channel), pin)).use != pin.use:
+                    raise ValueError(f"{other.name} and {pin.name} share one PWM rate; move one")
         sdas, scls = ([gpio for pin, gpio in given if pin.use == use] for use in ("sda", "scl"))
         buses: dict[int, Pair] = {}
         for sda, scl in zip(sdas, scls, strict=False):

@@ -7,9 +7,16 @@ MOST_RANGES = 8
 RANGE_NOTHING = 2000  # the sensor answered: nothing is within its reach
 RANGE_NO_NEWS = -1  # no new measurement in this tick, or no answer at all
 RANGE_INVALID = -2  # the sensor answered, but distrusts its own result
+MOTION_NO_NEWS = -1_000_000  # of a gyro or an accelerometer
+DECAY_US = 1000  # for so long are RC-timed sensors watched
+DECAY_WORDS = 8  # their samples fill a PIO's FIFO
 BEACON_MAX = 8  # bursts in the beacon's cycle
 ADC_MV = 3300
 FULL_DUTY = 1 << 14
+
+
+def decay_samples_a_word(pins: int) -> int:
+    return min(31 // pins, 6)
 
 
 class Board:

@@ -15,6 +15,7 @@ RIGHT_GAIN = Param("motor.right_gain_m_s_per_v", 0.125, (0.02, 2), "m/s/V", GAIN
 LEFT_DEAD_BAND = Param("motor.left_dead_band_v", 0.4, (0, 3), "V", DEAD_HELP)
 RIGHT_DEAD_BAND = Param("motor.right_dead_band_v", 0.4, (0, 3), "V", DEAD_HELP)
 LAG = Param("motor.lag_s", 0.05, (0.01, 0.5), "s", "Time constant of a wheel's speed")
+REGULATED = Param("motor.regulated_v", 0, (0, 30), "V", "The motors' supply; 0: it is the battery")
 TOP_SPEED = Param("wheels.top_speed_m_s", 0.45, (0.05, 1), "m/s", "No wheel is asked for more")
 KP = Param("wheels.kp", 0.5, (0, 4), "", "Proportional gain on the speed error")
 KI = Param("wheels.ki_per_s", 8, (0, 50), "1/s", "Integral gain on the speed error")
@@ -32,6 +33,7 @@ DUTY = (
 class Wheels:
     def __init__(self, context: Context, senses: Senses) -> None:
         self.battery_mv = senses.battery_mv
+        self.regulated_mv = 0
         self.command = context.signals.claim(*COMMAND)
         self.duty = context.signals.claim(*DUTY)
         self.targets = zeros(2)
@@ -55,6 +57,7 @@ class Wheels:
         remains = exp(-UNIT * MILLION * MILLION // (settings[LAG] * settings[RATE]))
         self.follow = divide((UNIT - remains) << 8, UNIT)
         self.half_track = settings.scaled(TRACK, 1 << 15)
+        self.regulated_mv = settings.scaled(REGULATED, 1000)
         self.top_mm_s = settings.scaled(TOP_SPEED, 1000)
         self.kp = settings.scaled(KP, 256) * self.closed_loop
         self.ki = settings.per_tick(KI, 256) * self.closed_loop
@@ -78,5 +81,5 @@ class Wheels:
             self.follow,
             self.kp,
             self.ki,
-            self.battery_mv[0],
+            self.regulated_mv or self.battery_mv[0],
         )

@@ -22,10 +22,10 @@ def frame(seen: Body | Pose, robot_s: float) -> NDArray[np.uint8]:
         axes.locator_params(nbins=5)
         if isinstance(seen, Body):
             draw_arena(axes, seen.layout)
-            draw_robot(axes, seen.world.attitude()[0], seen.profile.body.radius_m)
+            draw_robot(axes, seen.world.attitude()[0], seen.profile.body.outline_m())
         else:
             reach_m = np.ceil(max(abs(seen[0]), abs(seen[1])) + MARKER_M)
             axes.set(xlim=(-reach_m, reach_m), ylim=(-reach_m, reach_m), aspect="equal")
-            draw_robot(axes, seen, MARKER_M)
+            draw_robot(axes, seen, list(MARKER_M * 1j ** np.arange(0, 4, 1 / 6)))
         pixels, (width, height) = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()

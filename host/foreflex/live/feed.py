@@ -1,5 +1,7 @@
 """All that a page is told of one robot."""
 
+import cmath
+import math
 import re
 import time
 from functools import partial
@@ -23,7 +25,9 @@ from foreflex.records.weights import Weights
 from foreflex_base.settings import Value, from_robot, to_robot
 from foreflex_fw.core.gate import REASONS, RUNNING
 from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.profile import load_profile
 from foreflex_sim.sensing import Sensing
+from foreflex_sim.vehicle import Body
 
 REFRESH_S = 0.5
 MOST_BUSY = 0.1  # the share of the time that refreshing may take
@@ -196,9 +200,18 @@ class Feed:
 
 def _shape(setup: Setup) -> dict[str, object]:
     """What the page needs to draw the robot."""
+    body = msgspec.convert((setup.profile or load_profile("pico").document())["body"], Body)
+
+    def cone(name: str, mount: dict[str, float]) -> dict[str, object]:
+        rim_rad = math.radians(mount.get("rim_deg", mount.get("bearing_deg", 0)))
+        at_m = cmath.rect(body.rim_m(rim_rad), rim_rad)
+        return {"name": name, "at_m": (at_m.real, at_m.imag), **mount}
+
     return {
-        "radius_m": setup.settings["body.radius_m"],
-        "cones": [{"name": signal.name, **signal.mount} for signal in setup.readings("ranges")],
+        "radius_m": body.radius_m,
+        "front_m": body.front_m,
+        "outline_m": [(at_m.real, at_m.imag) for at_m in body.outline_m()],
+        "cones": [cone(signal.name, signal.mount) for signal in setup.readings("ranges")],
         "bumpers": [signal.name for signal in setup.readings("contact")],
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from matplotlib.animation import PillowWriter
 
@@ -11,6 +12,7 @@ from foreflex.logs.reader import Log
 from foreflex.report.floor import draw_arena, draw_robot, positions_m
 from foreflex.report.style import BLUE, RED, new_figure
 from foreflex_base.outputs import MARK, replacing
+from foreflex_sim.vehicle import Body
 
 FRAMES_A_SECOND = 12.5
 SPEED_UP = 4
@@ -35,7 +37,7 @@ def write_animation(path: Path, logs: Mapping[str, Log], until_s: float) -> None
                 axes.plot(x_m[first : now + 1], y_m[first : now + 1], color=BLUE, lw=1)
                 axes.plot(x_m[bumps], y_m[bumps], "x", color=RED, ms=7, mew=1.8)
                 pose = x_m[now], y_m[now], log["truth_heading_rad"][now]
-                draw_robot(axes, pose, log.setup.profile["body"]["radius_m"])
+                draw_robot(axes, pose, msgspec.convert(log.setup.profile["body"], Body).outline_m())
                 axes.set(xticks=[], yticks=[], xlabel=f"{now_s:.0f} s, bumps: {len(bumps)}")
                 axes.set_title(title)
             writer.grab_frame()

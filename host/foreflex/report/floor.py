@@ -1,9 +1,11 @@
 """The arena and the robot's path, from above."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection, PolyCollection
-from matplotlib.patches import Circle, Patch, Rectangle, Wedge
+from matplotlib.patches import Circle, Patch, Rectangle
 
 from foreflex.logs.reader import Log
 from foreflex.report.style import BLUE, GREEN, ORANGE, RED
@@ -31,11 +33,14 @@ def draw_arena(axes: Axes, arena: Arena) -> None:
     axes.spines[:].set_visible(True)
 
 
-def draw_robot(axes: Axes, pose: Pose, radius_m: float) -> None:
-    at_m, heading_deg = pose[:2], np.degrees(pose[2])
-    axes.add_patch(Circle(at_m, radius_m, color=BLUE, zorder=6))
-    nose = Wedge(at_m, radius_m, heading_deg - 45, heading_deg + 45, color=ORANGE, zorder=7)
-    axes.add_patch(nose)
+def draw_robot(axes: Axes, pose: Pose, outline_m: Sequence[complex]) -> None:
+    """The outline is as `Body.outline_m` gives it. A wedge from the axle marks the front."""
+    whole_m = np.array(outline_m)
+    front_m = whole_m[np.abs(np.angle(whole_m)) < np.radians(46)]
+    nose_m = np.append(front_m[np.argsort(np.angle(front_m))], 0)
+    for zorder, colour, shape_m in (6, BLUE, whole_m), (7, ORANGE, nose_m):
+        at_m = complex(*pose[:2]) + shape_m * np.exp(1j * pose[2])
+        axes.fill(at_m.real, at_m.imag, color=colour, zorder=zorder)
 
 
 def positions_m(log: Log) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """A part at the level of pins, where its real driver runs against it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 SIDES = ("left", "right")
 T = TypeVar("T")
@@ -14,11 +14,21 @@ class Levels(Protocol):
         """The share of the time that the chip drives a pin high; None if it lets it float."""
 
 
+class Pulse(NamedTuple):
+    """A part's answer on one pin, each time that a state machine stops driving `trigger` high."""
+
+    trigger: int
+    after_us: float
+    high_us: float
+    emitter: int | None = None  # unless this pin is then high, the pulse lasts as in the dark
+
+
 class Pads(Protocol):
     """The chip, modelled or emulated, as a part sees it."""
 
     now_us: int
     volts: dict[int, float]  # on analogue pins
+    pulses: dict[int, Pulse]  # by the pin that answers
     i2c_devices: dict[int, list[Any]]  # by SDA pin; each has `answers`, `write` and `read`
 
     @property
@@ -48,6 +58,10 @@ class Circuit:
             self.pads.gpio.outside[gpio] = 0
         else:
             self.pads.gpio.outside.pop(gpio, None)
+
+    def at_least(self, gpio: int, volts: float) -> None:
+        """For an analogue pin that two parts read: the higher voltage of this step stands."""
+        self.pads.volts[gpio] = max(volts, self.pads.volts.get(gpio, 0))
 
     def crossed(self, parts: str, wires: Sequence[T]) -> Sequence[T]:
         """In reverse, under the fault "PARTS swapped"."""

@@ -6,10 +6,11 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from foreflex_base.arrays import Floats
 from foreflex_fw.core.board import MOST_RANGES, RANGE_INVALID, RANGE_NO_NEWS, RANGE_NOTHING
 from foreflex_fw.core.layout import BEHIND, sectors
 from foreflex_sim.modelling.part import Delay, Name, Part, Period, Reading, Share
-from foreflex_sim.modelling.selftest import Columns, Step, Tester
+from foreflex_sim.modelling.selftest import Step, Tester
 from foreflex_sim.modelling.sensor import Sampled, Scene
 from foreflex_sim.world.bullet import Vector
 
@@ -51,6 +52,11 @@ class RangeFinders(Part, frozen=True, kw_only=True):
             return [str(number) for number in range(len(facing))]
         return [("left", "centre", "right")[sector] for sector in facing]
 
+    @property
+    def rims_deg(self) -> tuple[float, ...]:
+        """Where on the body's edge each sits, as seen from the middle of the axle."""
+        return self.bearings_deg
+
     def readings(self) -> list[Reading]:
         cone = {"cone_deg": self.cone_deg, "reach_m": self.reach_m}
         return [
@@ -61,10 +67,13 @@ class RangeFinders(Part, frozen=True, kw_only=True):
                 "m",
                 HELP,
                 no_news=RANGE_NO_NEWS,
-                mount={"bearing_deg": bearing_deg, **cone},
+                mount={"bearing_deg": bearing_deg, **cone}
+                | ({"rim_deg": rim_deg} if rim_deg != bearing_deg else {}),
                 nothing=RANGE_NOTHING,
             )
-            for label, bearing_deg in zip(self.labels, self.bearings_deg, strict=True)
+            for label, bearing_deg, rim_deg in zip(
+                self.labels, self.bearings_deg, self.rims_deg, strict=True
+            )
         ]
 
     def settings(self) -> dict[str, float]:
@@ -102,14 +111,14 @@ class RangeFinders(Part, frozen=True, kw_only=True):
             if not (seen := test.after(Step(f"{label} range", prompt, {f"range_{label}_m": 50}))):
                 skipped = True
                 continue
-            near = [each for each in sound if _range_m(seen, each) < HAND_M]
+            near = [each for each in sound if median_range_m(seen[f"range_{each}_m"]) < HAND_M]
             if label not in near:
                 faults.append("ranges swapped" if near else f"{label} range blind")
         test.note("range sensors", faults, "all answer; their places were not checked" * skipped)
 
 
-def _range_m(seen: Columns, label: str) -> float:
-    valid_m = [metres for metres in seen[f"range_{label}_m"] if metres >= 0]
+def median_range_m(ranges_m: Floats) -> float:
+    valid_m = [metres for metres in ranges_m if metres >= 0]
     return float(np.median(valid_m)) if valid_m else math.inf
 
 
@@ -121,8 +130,8 @@ class Cones(Sampled):
         super().__init__(scene, part, no_news)
         self.starts_m: list[Vector] = []
         self.ends_m: list[Vector] = []
-        radius_m = scene.vehicle.body.radius_m
         for bearing_rad in map(math.radians, part.bearings_deg):
+            radius_m = scene.vehicle.body.rim_m(bearing_rad)
             x_m, y_m = radius_m * math.cos(bearing_rad), radius_m * math.sin(bearing_rad)
             for ray in range(RAYS):
                 angle_rad = bearing_rad + math.radians(part.cone_deg) * (ray / (RAYS - 1) - 0.5)

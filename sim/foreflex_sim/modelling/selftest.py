@@ -32,6 +32,9 @@ class Tester(Protocol):
     def after(self, step: Step) -> Columns:
         """The readings once the owner has done `step`; none if it is skipped."""
 
+    def awake(self, step: Step, seconds: float) -> Columns:
+        """Likewise, from a run so long in which no wheel is driven. Parts then move as in any."""
+
     def note(self, part: str, faults: Iterable[str], remark: str = "") -> bool:
         """Report a part's faults, which must be among its cures. Returns whether it has none."""
 

@@ -48,7 +48,7 @@ class BatteryDivider(Part, frozen=True, kw_only=True):
         return _Voltmeter(scene, self)
 
     def pins(self) -> list[Pin]:
-        return [Pin("battery", self.battery, "analogue")]
+        return [Pin("battery", self.battery, "analogue", shared="battery")]
 
     def check_built(self, vehicle: Vehicle) -> None:
         if self.battery_divider is None:

@@ -49,7 +49,10 @@ class DockSensor(Part, frozen=True, kw_only=True):
         return _Pad(scene, self)
 
     def pins(self) -> list[Pin]:
-        either = Pin("floor", self.floor, "analogue"), Pin("charger", self.charger)
+        either = (
+            Pin("floor", self.floor, "analogue", shared="reflectance"),
+            Pin("charger", self.charger),
+        )
         return [pin for pin in either if pin.gpio is not None]
 
     @property
@@ -91,4 +94,5 @@ class _Outputs(Circuit):
         if self.part.charger is not None:
             self.switch(self.part.charger, docked)
         if self.part.floor is not None:
-            self.pads.volts[self.part.floor] = PAD_V if docked else FLOOR_V
+            self.pads.volts.setdefault(self.part.floor, FLOOR_V)
+            self.at_least(self.part.floor, PAD_V * docked)

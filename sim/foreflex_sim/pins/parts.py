@@ -43,6 +43,7 @@ class Parts:
     def sense(self) -> None:
         """Put the plant's present state on the pins."""
         readings, step_s = self._plant.readings | self.forced, self._plant.step_us / 1e6
+        self._pads.volts.clear()
         for circuit in self.circuits:
             circuit.show(readings, step_s)
 

@@ -30,6 +30,7 @@ class Bench:
     ) -> None:
         self.motors = (left or profile.motor, right or profile.motor)
         self.battery_v = profile.battery.nominal_v
+        self.regulated_v = profile.battery.regulated_v
         self.speeds_rad_s = [0.0, 0.0]
         self.angles_rad = [0.0, 0.0]
         self.readings = {reading.name: reading.nothing for reading in profile.readings()}
@@ -40,7 +41,7 @@ class Bench:
     def step(self, left: float, right: float) -> None:
         step_s = self.step_us / 1e6
         for side, (motor, duty) in enumerate(zip(self.motors, (left, right), strict=True)):
-            useful_v = max(abs(duty) * self.battery_v - motor.dead_band_v, 0)
+            useful_v = max(abs(duty) * (self.regulated_v or self.battery_v) - motor.dead_band_v, 0)
             steady = math.copysign(useful_v * motor.rad_s_per_v, duty)
             gap = self.speeds_rad_s[side] - steady
             closed = -math.expm1(-step_s / motor.lag_s)

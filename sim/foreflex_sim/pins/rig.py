@@ -44,6 +44,8 @@ from foreflex_sim.runtimes import micropython
 BOARDS = {
     "pico": "Raspberry Pi Pico with RP2040",
     "xrp": "SparkFun XRP Controller with RP2350",
+    "xrp-beta": "SparkFun XRP Controller (Beta) with RP2040",
+    "3pi": "Pololu 3pi+ 2040 Robot with RP2040",
     "rp2040": "Generic with RP2040",
     "rp2350a": "Generic with RP2350",
     "rp2350b": "Generic with RP2350",

@@ -7,6 +7,7 @@ from foreflex_sim.world.cells import Cells
 from foreflex_sim.world.world import World
 
 ELECTRONICS_A = 0.1
+MOST_REGULATED_A = 1.5  # an estimate
 
 
 class Motors:
@@ -26,6 +27,7 @@ class Motors:
         self.cells = Cells(vehicle.battery.nominal_v)
         self.cells_in_use = False
         self.amps = 0.0
+        self.regulated_v = vehicle.battery.regulated_v
         self.resistance_ohm = vehicle.battery.resistance_ohm
         self.states = world.wheel_states()
         self.speeds_rad_s = [0.0, 0.0]
@@ -51,9 +53,10 @@ class Motors:
     def step(self, duties: tuple[float, float]) -> None:
         """One physics step at these duties, each from -1 to 1."""
         amps = ELECTRONICS_A
+        supply_v = self.regulated_v or self.battery_v
         for side in 0, 1:
             duty = duties[side]
-            volts = abs(duty) * self.battery_v - self.dead_bands_v[side]
+            volts = abs(duty) * supply_v - self.dead_bands_v[side]
             if volts > 0:
                 free_rad_s = math.copysign(volts, duty) * self.rad_s_per_v * self.gains[side]
                 short_rad_s = free_rad_s - self.states[side][1]
@@ -64,6 +67,8 @@ class Motors:
                 braking_nm = self.stiffness * abs(self.states[side][1])
                 self.torques_nm[side] = braking_nm + self.friction_nm
             self.speeds_rad_s[side] = free_rad_s
+        if self.regulated_v:  # the cells give the same power, up to the regulator's limit
+            amps = min(amps * supply_v / self.open_circuit_v, MOST_REGULATED_A)
         self.amps = amps
         # Half a step towards the sagged voltage: the two depend on each other.
         self.battery_v += (self.open_circuit_v - self.resistance_ohm * amps - self.battery_v) / 2

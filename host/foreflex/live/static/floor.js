@@ -72,7 +72,7 @@ export function drawFloor(canvas, robot, overlay) {
   return (x, y) => [midX + (x - width / 2) * pixel, midY - (y - height / 2) * pixel];
 }
 
-function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { radius_m, cones } } }) {
+function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { front_m, outline_m, cones } } }) {
   g.save();
   if (world) clip(g, world.arena.size_m);
   g.translate(x, y);
@@ -80,10 +80,9 @@ function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { radiu
   g.fillStyle = colour("c3");
   cones.forEach(({ name }) => {
     const sensor = world?.heard[name] ?? name; // another's, if the wires are crossed
-    const { bearing_deg, cone_deg, reach_m } = cones.find((cone) => cone.name === sensor);
+    const { at_m: from, bearing_deg, cone_deg, reach_m } = cones.find((cone) => cone.name === sensor);
     const range = history.at(history.count - 1, name), seen = range <= reach_m;
     const bearing = bearing_deg * RAD, half = Math.max(cone_deg, 2) * RAD / 2;
-    const from = [radius_m * Math.cos(bearing), radius_m * Math.sin(bearing)];
     g.globalAlpha = seen ? 0.35 : 0.1;
     g.beginPath();
     g.moveTo(...from);
@@ -92,9 +91,11 @@ function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { radiu
   });
   g.globalAlpha = 1;
   g.fillStyle = colour("c0");
-  disc(g, 0, 0, radius_m);
+  g.beginPath();
+  for (const at_m of outline_m) g.lineTo(...at_m);
+  g.fill();
   g.fillStyle = colour("card");
-  disc(g, radius_m * 0.55, 0, radius_m * 0.25);
+  disc(g, front_m * 0.55, 0, front_m * 0.25);
   g.restore();
 }
 
@@ -174,12 +175,12 @@ function drawPlaces(g, { cell_m, cells }, history, source, size_m) {
 }
 
 // What the range sensors have met stands in for the arena.
-function drawEchoes(g, trail, history, { radius_m, cones }, pixel) {
+function drawEchoes(g, trail, history, { cones }, pixel) {
   g.fillStyle = colour("faint");
   for (const { row, x, y } of trail) {
-    for (const { name, bearing_deg, reach_m } of row % 2 ? [] : cones) {
+    for (const { name, at_m, bearing_deg, reach_m } of row % 2 ? [] : cones) {
       const range = history.at(row, name), angle = history.at(row, "odometry_heading_rad") + bearing_deg * RAD;
-      const far = radius_m + range;
+      const far = Math.hypot(...at_m) + range;
       if (range < reach_m / 2) g.fillRect(x + far * Math.cos(angle), y + far * Math.sin(angle), 2 * pixel, 2 * pixel);
     }
   }
