@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from PIL import Image
 
 import foreflex
 from foreflex.live.laboratory import Laboratory
@@ -136,6 +137,16 @@ def test_crossed_wires_cross_the_readings_and_a_saved_arena_loads(tmp_path):
         (tmp_path / "saved.toml").write_text(text)
         assert load_arena(tmp_path / "saved.toml", 1) == lab.arena
     assert tomllib.loads(text)["change"] == [{"at_s": 0, "range_order": [2, 1, 0]}]
+
+
+def test_an_arena_with_a_picture_is_saved_whole(tmp_path):
+    Image.new("L", (4, 2), 17).save(tmp_path / "floor.png")
+    (tmp_path / "room.toml").write_text('size_m = [2, 1]\n[floor]\npicture = "floor.png"\n')
+    with Driven(tmp_path, arena=tmp_path / "room.toml") as lab:
+        lab.do(edit={"thing": "box", "becomes": BOX | {"at_m": [0.9, 0.45]}})
+        (tmp_path / "saved.toml").write_text(lab.ask(do="save")["text"])
+    (tmp_path / "floor.png").unlink()
+    assert load_arena(tmp_path / "saved.toml", 1) == lab.arena and lab.arena.floor.picture
 
 
 @pytest.fixture(scope="module")

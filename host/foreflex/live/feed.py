@@ -25,6 +25,7 @@ from foreflex.records.weights import Weights
 from foreflex_base.settings import Value, from_robot, to_robot
 from foreflex_fw.core.gate import REASONS, RUNNING
 from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.arenas.tape import Strip, strips
 from foreflex_sim.profile import load_profile
 from foreflex_sim.sensing import Sensing
 from foreflex_sim.vehicle import Body
@@ -70,7 +71,7 @@ class Feed:
         self._layout: Arena | None = None
         self._weights: Weights | None = None
         self._time_s = 0.0
-        self._has_driven = self.driving = False
+        self._has_driven = False
         self._signals = logged_signals(setup)
         declared = self.robot.tasks.get(setup.task)
         self.server.forget(self.number)
@@ -90,9 +91,9 @@ class Feed:
             parameters=msgspec.to_builtins(list(self.robot.parameters.values())),
             **inside.description(),
         )
+        self.show_world()
         self.show_settings()
         self.show_weights(setup.weights)
-        self.show_world()
 
     def show(self, columns: Columns) -> None:
         """Ticks, and the rows that a standing robot sends. Those never push a run off the plots."""
@@ -177,6 +178,7 @@ class Feed:
                 pose=pose,
                 at_s=self._time_s,
                 heard=_heard(body.sensing),
+                strips=[_strip(strip) for line in body.layout.line for strip in strips(line)],
             )
 
     def _send_rows(self, time_s: np.ndarray, columns: Columns, inside: list[np.ndarray]) -> None:
@@ -214,6 +216,11 @@ def _shape(setup: Setup) -> dict[str, object]:
         "cones": [cone(signal.name, signal.mount) for signal in setup.readings("ranges")],
         "bumpers": [signal.name for signal in setup.readings("contact")],
     }
+
+
+def _strip(strip: Strip) -> dict[str, object]:
+    points_m = np.column_stack((strip.places.real, strip.places.imag))
+    return {"points_m": points_m, "width_m": strip.width_m, "darkness": strip.darkness}
 
 
 def _heard(sensing: Sensing) -> dict[str, str]:

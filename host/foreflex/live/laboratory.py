@@ -24,8 +24,6 @@ from foreflex_sim.arenas.layouts import DRAWN, load_arena
 from foreflex_sim.arenas.starts import Pose
 from foreflex_sim.runtimes.compiled import compile_kernels
 
-PULSE_S = 0.5  # a page takes a longer silence for a lost server
-
 
 class Laboratory:
     """Open it at `url`, and call `turn` again and again."""
@@ -39,7 +37,6 @@ class Laboratory:
         self.start: Pose | None = None  # unless it is drawn from the seed
         self.pace = Pace()
         self.paused = True
-        self._pulse_at_s = 0.0
         self.server = PageServer()
         self.url = self.server.url
         try:
@@ -75,9 +72,6 @@ class Laboratory:
             time.sleep(FRAME_S)
         else:
             self.pace.wait(self.advance(self.pace.frame_s))
-        if time.monotonic() > self._pulse_at_s:
-            self._pulse_at_s = time.monotonic() + PULSE_S
-            self.server.send("pulse")
 
     def advance(self, seconds: float) -> float:
         """Start any robot that has not begun, and drive on. Returns how far they got."""
@@ -102,8 +96,9 @@ class Laboratory:
         if request.place:
             self._place(request.place)
         self.pace.speed = request.speed or self.pace.speed
-        for station in self.stations if request.axes else ():
-            station.feed.show_axes(request.axes)
+        if request.axes:
+            for station in self.stations:
+                station.feed.show_axes(request.axes)
         match "pause" if request.stop else request.do:
             case "start":
                 self.advance(self._one_tick_s)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from foreflex.control.robot import MAX_SEED
 from foreflex.control.simulation import usual_place
@@ -77,7 +77,7 @@ class Menu:
             elif what == "task":
                 choice = self._for_task(choice, name)
             else:
-                choice = Choice(**asdict(choice) | {what: name})
+                choice = replace(choice, **{what: name})
         return choice
 
     def _for_task(self, choice: Choice, task: str) -> Choice:
@@ -96,6 +96,8 @@ def _with(rule: str, task: str) -> Task:
 
 def _entered(given: str | Path, names: list[str]) -> str:
     """As it stands among `names`, to which it is added if it is new."""
+    if not str(given).isprintable():
+        raise ForeflexError(f"{str(given)!a} cannot be shown on a page; rename the file")
     if isinstance(given, str) and given.lower() in names:
         return given.lower()
     if str(given) not in names:

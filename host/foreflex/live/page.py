@@ -83,9 +83,9 @@ class LivePage:
             while not until():
                 self.obey()
                 columns = watch.advance(FRAME_S)
+                was_driving = feed.driving and watch.setup is feed.setup
                 if watch.setup is not feed.setup:
                     feed.introduce(watch.setup, robot.settings())
-                was_driving = feed.driving
                 feed.show(columns)
                 if feed.driving:
                     feed.refresh(None)

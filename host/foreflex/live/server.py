@@ -128,8 +128,10 @@ class PageServer:
 
     async def _talk(self, page: ServerConnection) -> None:
         for memory in self.memories.values():
-            for message in *memory.latest.values(), *(data for _, data in memory.ticks):
-                broadcast([page], message)
+            for text in memory.latest.values():
+                broadcast([page], text)
+            for _, data in memory.ticks:
+                broadcast([page], data)
         self.pages.add(page)
         try:
             async for request in page:

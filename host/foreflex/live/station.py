@@ -70,18 +70,18 @@ class Station:
 
     def edit(self, change: Change, arena: Arena) -> None:
         """Make a change now. A run that has not begun will begin in `arena`."""
-        if not self.run:
+        if self.run and self.driving:
+            self.run.edit_arena(change)
+        else:
             self.body.edit(change)
             self.body.arena = arena
-        elif self.driving:
-            self.run.edit_arena(change)
         self.feed.show_world()
 
     def place(self, pose: Pose) -> None:
-        if not self.run:
-            self.body.place(pose)
-        elif self.driving:
+        if self.run and self.driving:
             self.run.place(pose)
+        else:
+            self.body.place(pose)
         self.feed.show_world()
 
     def close(self) -> None:

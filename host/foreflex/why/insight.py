@@ -74,7 +74,7 @@ class Insight:
     ) -> PolicyMap | None:
         """What a reward rule would do with these weights. None for a run with no such rule."""
         chooser = self.chooser(weights)
-        return chooser and policy_map(chooser, x, y, held)
+        return policy_map(chooser, x, y, held) if chooser else None
 
     def chooser(self, weights: Weights) -> Chooser | None:
         """The run's reward loop, frozen with these weights, to be shown observations."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from foreflex.why.learners import Chooser, Neuron, learners_in, parts_of
 from foreflex_fw.core.brain import Brain
+from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.exploration import Explorer
 from foreflex_fw.learning.network import count_weights, sizes_in
 from foreflex_fw.learning.table import Table
@@ -12,7 +13,7 @@ from foreflex_fw.learning.table import Table
 
 @dataclass(frozen=True)
 class Label:
-    """A block's meaning, and the places in it of each named group. A counter has no groups."""
+    """A block's meaning, and the places in it of each named group. No groups: not worth a look."""
 
     meaning: str
     groups: dict[str, list[int]]
@@ -30,6 +31,9 @@ def weight_labels(brain: Brain) -> dict[str, Label]:
         if block.endswith(".sides"):
             groups = {f"input {at}": [at] for at in range(len(sides))}
             known[id(sides)] = Label("Each sensor's side: 1 is left, and -1 is right", groups)
+    for neuron in parts_of(brain, CorrelationRule):
+        if not neuron.n:
+            known[id(neuron.w)] = Label("That of a bare reflex, which never changes", {})
     for explorer in parts_of(brain, Explorer):
         known[id(explorer.age)] = Label("Counts decisions, so that exploration can fade", {})
     return {

@@ -51,7 +51,8 @@ def policy_map(
     y = y or next((name for name in names if name != x), None)
     rest = {name: (held or {}).get(name, 0.0) for name in names if name not in (x, y)}
     levels = (np.arange(steps) + 0.5) / steps
-    grid = [rest | {x: across, y: up} for up in (levels if y else [0]) for across in levels]
+    rows = [rest | {y: up} for up in levels] if y else [rest]
+    grid = [row | {x: across} for row in rows for across in levels]
     choices = []
     for seen in grid:
         choices.append(choice(chooser, seen))

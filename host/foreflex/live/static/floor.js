@@ -4,6 +4,7 @@ import { colour, pen } from "./parts.js";
 
 const TRAIL_S = 30;
 const CARRIED_M = 0.1; // a longer step between two ticks was not driven
+const BUMP_GAP_S = 0.2; // a touch after this long without one is a new bump
 const RAD = Math.PI / 180;
 const FULL = 2 * Math.PI;
 
@@ -17,9 +18,9 @@ export function keyOf({ setup: { shape }, world, places }) {
     ["bump", "stop", "round"],
     arena ? ["obstacle", "solid"] : ["seen by a sensor", "faint"],
     arena?.dock && ["dock", "c2", "round pale"],
-    arena?.lamp?.length && ["lamp", "c3", "round"],
-    arena?.line?.length && ["tape", "ink", "line"],
-    places && ["its map: darker is nearer the dock", "c4", "pale"],
+    arena?.lamp.length && ["lamp", "c3", "round"],
+    arena?.line.length && ["tape", "ink", "line"],
+    places && ["its map: stronger is nearer the dock", "c4", "pale"],
     !arena && ["0.5 m grid, by odometry", "rule"],
   ].filter(Boolean);
 }
@@ -49,6 +50,7 @@ export function drawFloor(canvas, robot, overlay) {
   if (world) {
     g.fillStyle = colour("floor");
     g.fillRect(-acrossM / 2, -upM / 2, acrossM, upM);
+    drawPicture(g, world.arena);
   } else {
     drawGrid(g, midX, midY, Math.max(width, height) * pixel);
     drawEchoes(g, trail, history, shape, pixel);
@@ -65,8 +67,11 @@ export function drawFloor(canvas, robot, overlay) {
   g.stroke();
   g.fillStyle = colour("stop");
   const touches = world ? ["truth_touching"] : shape.bumpers;
-  const touching = (row) => touches.some((name) => history.at(row, name));
-  for (const { row, x, y } of trail) if (touching(row) && !touching(row - 1)) disc(g, x, y, 5 * pixel);
+  let touched = -Infinity;
+  for (const { row, x, y } of trail.filter(({ row }) => touches.some((name) => history.at(row, name)))) {
+    if (row - touched > BUMP_GAP_S * robot.setup.rate_hz) disc(g, x, y, 5 * pixel);
+    touched = row;
+  }
   drawRobot(g, poseOf(robot), robot);
   overlay?.(g, pixel);
   return (x, y) => [midX + (x - width / 2) * pixel, midY - (y - height / 2) * pixel];
@@ -130,7 +135,21 @@ export function follow(g, { points_m, closed }) {
 
 export const LAMP_M = 0.05;
 
-function drawArena(g, { arena: { size_m, box, cylinder, dock, lamp = [], line = [] }, pad_radius_m }) {
+const picture = new Image();
+picture.onload = () => dispatchEvent(new Event("reshape"));
+let pictured;
+
+function drawPicture(g, { floor, size_m: [width, height] }) {
+  if (!floor.picture) return;
+  if (floor.picture !== pictured) picture.src = pictured = floor.picture;
+  if (!picture.complete) return;
+  g.save();
+  g.scale(1, -1);
+  g.drawImage(picture, -width / 2, -height / 2, width, height);
+  g.restore();
+}
+
+function drawArena(g, { arena: { size_m, box, cylinder, dock, lamp }, strips, pad_radius_m }) {
   g.save();
   g.strokeStyle = colour("solid");
   g.lineWidth *= 4;
@@ -139,11 +158,12 @@ function drawArena(g, { arena: { size_m, box, cylinder, dock, lamp = [], line = 
   clip(g, size_m);
   g.strokeStyle = colour("ink");
   g.lineJoin = "round";
-  for (const tape of line) {
-    g.lineWidth = tape.width_m;
-    follow(g, tape);
+  for (const strip of strips) {
+    [g.lineWidth, g.globalAlpha] = [strip.width_m, Math.max(strip.darkness, 0.15)];
+    follow(g, strip);
     g.stroke();
   }
+  g.globalAlpha = 1;
   g.fillStyle = colour("solid");
   for (const obstacle of [...box, ...cylinder]) {
     outline(g, obstacle);

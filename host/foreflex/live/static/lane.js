@@ -23,7 +23,12 @@ export class Lane {
   // The legend gives the values in the row that is `shown`, and a line marks `markS`.
   draw({ fromS, toS, first, count, stride, times, column, shown, markS }) {
     const lines = [...this.lines].map(([name, line]) => ({ ...line, values: column(name) }));
-    for (const { value, values } of lines) say(value, `${short(values[shown * stride])} ${this.unit}`.trim());
+    for (const { value, values } of lines) {
+      const text = `${short(values[shown * stride])} ${this.unit}`.trim();
+      say(value, text);
+      // Its room only grows, or the legend would wrap and unwrap as the digits change.
+      if (text.length > (parseInt(value.style.minWidth) || 0)) value.style.minWidth = `${text.length}ch`;
+    }
     const [g, width, height, em] = pen(this.canvas);
     if (!g) return;
     let low = 0, high = 0;

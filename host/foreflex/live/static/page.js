@@ -62,7 +62,6 @@ const handlers = {
   },
   file: (file) => lab.save(file),
   closed: () => (closed = true),
-  pulse() {},
 };
 
 function connect() {

@@ -1,7 +1,7 @@
 // One robot's card: what it is doing, its floor and its score.
 
 import { drawFloor } from "./floor.js";
-import { listFigures, make, makeCanvas, say } from "./parts.js";
+import { listFigures, make, makeCanvas, outdated, say } from "./parts.js";
 import { doing } from "./words.js";
 
 const READING_MS = 500; // words stay this long while the robot drives
@@ -26,6 +26,8 @@ export class Station {
     }
     const { time, contact, coverage, ended, ...figures } = robot.figures ?? {};
     listFigures(this.figures, figures);
+    const [across, up] = robot.world?.arena.size_m ?? [1, 1];
+    if (outdated(this.canvas, [across, up])) this.canvas.style.aspectRatio = Math.min(across / up, 3);
     this.toFloor = drawFloor(this.canvas, robot, overlay) ?? this.toFloor;
   }
 }
