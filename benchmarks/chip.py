@@ -129,7 +129,7 @@ def stack(plan: Plan) -> Iterator[Row]:
         runs = {
             f"`{task} --rule {rule}`": run
             for task in built_in_tasks()
-            for rule, run in trials.every_rule(pico, robot, task, seconds=3).items()
+            for rule, run in trials.every_rule(pico, robot, task).items()
         }
     same = sum(run.identical for run in runs.values())
     what = "tasks and rules with CPython's outputs and `weights_crc32`"
@@ -178,19 +178,19 @@ def heap(plan: Plan) -> Iterator[Row]:
         yield Row(what, f"{started} of 10", "all", started == 10)
 
 
-def _late_bumps(seed: int) -> tuple[int, int, bool]:
+def _bumps(seed: int) -> tuple[int, int, bool]:
     counts, identical = [], True
     for rule in "ico", "reflex":
         with trials.on_the_floor(seed) as (pico, robot):
-            run = trials.replayed(pico, robot, "avoid", rule, seconds=120, seed=seed)
-        counts.append(sum(at_s >= 60 for at_s in run.result.bumps_at_s))
+            run = trials.replayed(pico, robot, "avoid", rule, seconds=60, seed=seed)
+        counts.append(len(run.result.bumps_at_s))
         identical &= run.identical
     return counts[0], counts[1], identical
 
 
 def learning(plan: Plan) -> Iterator[Row]:
-    ico, reflex, identical = np.sum(plan.each(_late_bumps), axis=0)
-    what = f"`avoid` in {len(plan.seeds)} arenas: bumps in the second minute, `ico` and `reflex`"
+    ico, reflex, identical = np.sum(plan.each(_bumps), axis=0)
+    what = f"`avoid` in {len(plan.seeds)} arenas: bumps in the first minute, `ico` and `reflex`"
     yield Row(what, f"{ico} and {reflex}", "a fifth", 5 * ico <= reflex)
     everywhere = identical == len(plan.seeds)
     yield Row(

@@ -101,10 +101,10 @@ def replayed(
         return Replayed(result, foreflex.replay(log).identical, STACK_BYTES - pico.stack_bytes)
 
 
-def every_rule(pico: EmulatedPico, robot: Robot, task: str, seconds: float) -> dict[str, Replayed]:
+def every_rule(pico: EmulatedPico, robot: Robot, task: str) -> dict[str, Replayed]:
     return {
-        rule: replayed(pico, robot, task, rule, seconds, settings=HURRIED)
-        for rule in robot.identity["rules"][task]
+        rule: replayed(pico, robot, task, rule, 1.5, settings=HURRIED)
+        for rule in robot.tasks[task].rules
     }
 
 
@@ -115,8 +115,8 @@ def nested_calls(kind: str) -> dict[str, tuple[int, int]]:
         rule = Path(folder, "nesting.py")
         rule.write_text(_NESTING_RULE.format(kind=kind), "utf-8")
         with booted(Eventful(PICO), rule) as (_, robot):
-            for task, rules in robot.identity["rules"].items():
-                if rule.name in rules:
+            for task, declared in robot.tasks.items():
+                if rule.name in declared.rules:
                     run = robot.start(robot.prepare(task, rule, settings=HURRIED), 1)
                     ticks = run.advance(1.2)
                     run.close()
@@ -149,6 +149,7 @@ def request_gaps_s(pico: EmulatedPico, robot: Robot, task: str, rule: str) -> di
             call: partial(robot.connection.call, call)
             for call in (
                 "identify",
+                "catalog",
                 "params",
                 "settings",
                 "describe",

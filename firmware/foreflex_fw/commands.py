@@ -55,9 +55,11 @@ class Commands:
     def call_catalog(self) -> "Pieces":
         """The declaration of each task and rule, on a line of its own."""
         yield pack({})
+        yield None
         for row in self.robot.catalog.rows():
             yield None
             yield pack(row)
+            yield None  # reading the next row is slow too
 
     def call_params(self) -> "Pieces":
         """Each parameter's row on a line of its own."""

@@ -23,7 +23,7 @@ exports.Usb = class extends BasePeripheral {
   constructor(chip) {
     super(chip.mcu, "USB");
     Object.assign(this, { chip, registers: new Uint32Array(64), frameBegan: false });
-    Object.assign(this, { packetDue: false, frames: 0, idleFrames: 0 });
+    Object.assign(this, { packetDue: false, frameNumber: 0, idleFrames: 0 });
     this.forgetDevice();
     this.packet = chip.mcu.clock.createAlarm(() => this.transfer());
     this.frame = chip.mcu.clock.createAlarm(() => this.nextFrame());
@@ -56,6 +56,7 @@ exports.Usb = class extends BasePeripheral {
     if (this.frames === RESET_FRAMES + 20) this.requests = [SET_ADDRESS, SET_CONFIGURATION];
     if (this.frames <= RESET_FRAMES) return;
     this.frameBegan = true;
+    this.frameNumber++; // a host sends no frames before it has reset the bus
     if (!this.request && this.requests.length) {
       this.request = this.requests.shift();
       this.rp2040.usbDPRAM.set([...this.request, 0, 0, 0, 0, 0]);
@@ -115,7 +116,7 @@ exports.Usb = class extends BasePeripheral {
     if (offset === FRAME) {
       this.frameBegan = false;
       this.flag(STATUS, 0);
-      return this.frames & 0x7ff;
+      return this.frameNumber & 0x7ff;
     }
     if (offset === RAW) {
       const events = (!!(status & BUS_RESET) << 12) | (!!(status & SUSPENDED) << 14);

@@ -1,0 +1,60 @@
+"""Runs on the real rp2 MicroPython, in the emulator. `benchmarks.chip` has longer ones."""
+
+from pathlib import Path
+
+import pytest
+
+import foreflex
+from benchmarks import chip_trials as trials
+from foreflex.records.tasks import built_in_tasks
+from tests.support.emulator import longest_gap_s, needs_emulator
+
+pytestmark = needs_emulator
+
+
+@pytest.fixture(scope="module")
+def eventful():
+    with trials.booted(trials.Eventful(trials.PICO)) as both:
+        yield both
+
+
+@pytest.mark.parametrize("task", built_in_tasks())
+def test_every_rule_learns_the_same_bits_as_on_cpython_with_stack_to_spare(eventful, task):
+    runs = trials.every_rule(*eventful, task)
+    for rule, run in runs.items():
+        assert run.identical and run.spare_stack_bytes >= 1024, rule
+    default = runs[built_in_tasks()[task].default_rule].result.weights
+    assert any(default.data) or not default.data
+
+
+@pytest.mark.parametrize("kind", trials.RULE_KINDS)
+def test_a_users_setup_and_step_have_room_for_ten_nested_calls(kind):
+    rooms = trials.nested_calls(kind)
+    assert len(rooms) > 1 and min(map(min, rooms.values())) >= 10, rooms
+
+
+def test_a_float_rule_learns_and_keeps_time():
+    rule = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
+    with trials.booted(trials.Eventful(trials.PICO), rule) as (_, robot):
+        result = robot.start(robot.prepare("avoid", rule), 2 / 60).wait()
+    assert result.ended == "finished" and any(result.weights.data)
+    assert result.health.mean_tick_s < 0.02
+
+
+def test_avoid_learns_in_the_world_through_the_real_drivers_and_replays():
+    with trials.on_the_floor(seed=1) as (pico, robot):
+        run = trials.replayed(pico, robot, "avoid", "ico", seconds=30)
+    # With its reflex alone it bumps some eight times in so long.
+    assert run.identical and any(run.result.weights.data)
+    assert 1 <= len(run.result.bumps_at_s) <= 3 and run.result.distance_m > 5
+
+
+def test_the_uart_carries_a_whole_run_with_no_cable(tmp_path):
+    with trials.booted(trials.Eventful(trials.PICO)) as (pico, _):
+        pico.plug(False)
+        with pico.connect(pico.uart_port) as robot:
+            run = robot.start(robot.prepare("forage"), 2 / 60, log=tmp_path / "run.mcap")
+            pico.forget()
+            run.advance(1.8)
+            assert longest_gap_s(pico.ticks) <= trials.LATE_GAP_S
+            assert foreflex.replay(run.wait().log).identical and not robot.status()["dropped"]
