@@ -134,8 +134,12 @@ def test_a_profile_takes_settings_as_a_config_file_holds_them(line):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('"blocks": {', '"blocks": {"avoid.ico": [],', "'avoid.ico' is there twice"),
-        ('"avoid.ico": [', '"avoid.ico": [0, 9,', "block 'avoid.ico': #2: expected a number <= 4"),
+        ('"blocks": {', '"blocks": {"blank-avoid.ico": [],', "'blank-avoid.ico' is there twice"),
+        (
+            '"blank-avoid.ico": [',
+            '"blank-avoid.ico": [0, 9,',
+            "block 'blank-avoid.ico': #2: expected a number <= 4",
+        ),
         ('"version": 1', '"version": "1"', "version: expected a whole number, got text"),
         ('"ico"', r'"\ud800"', "unprintable"),
     ],
@@ -189,9 +193,8 @@ def test_a_second_ctrl_c_breaks_in_only_when_the_first_is_long_past(
 
 
 def test_slips_with_weights_rules_and_settings_are_named():
-    assert "learns avoid.ico[11], seek.actor-critic" in refusal(
-        "run", "dock", "--weights", "w.json"
-    )
+    said = refusal("run", "dock", "--weights", "w.json", "--set", "learn.wiring=mirrored")
+    assert "learns avoid.ico[11], seek.actor-critic" in said
     assert "keeps no weights" in refusal(*RUN, "--save", "Robot") and not Path("Robot").exists()
     Path("mine.py").touch()
     assert "give mine.py" in refusal(*RUN, "--rule", "mine")

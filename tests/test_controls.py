@@ -29,7 +29,7 @@ def ticks(task, rule, minutes=0.5, **given):
 @pytest.mark.parametrize("action", [0, 1, 2])
 def test_constant_takes_only_its_action(action):
     seen, _ = ticks("dock", "constant", 0.1, settings={"constant.action": action, "dock.once": 1})
-    assert set(seen["action"][10:]) == {action}
+    assert set(seen["action"]) == {action, 1}  # 1 shows while it is not deciding
 
 
 def test_constant_refuses_an_action_that_the_task_lacks():
@@ -40,7 +40,7 @@ def test_constant_refuses_an_action_that_the_task_lacks():
 def test_fixed_avoids_from_birth_and_at_zero_is_the_reflex():
     seen, result = ticks("avoid", "fixed", 1)
     assert not result.bumps_at_s
-    assert seen["weight_ahead"][-1] == pytest.approx(5 * 0.35, abs=0.001)
+    assert seen["weight_range_1"][-1] == pytest.approx(5 * 0.35, abs=0.001)
     _, unweighted = ticks("avoid", "fixed", settings={"fixed.weight": 0})
     assert unweighted.bumps_at_s == ticks("avoid", "reflex")[1].bumps_at_s != []
 

@@ -115,7 +115,7 @@ def test_bad_weights_and_precious_files(fails, tmp_path):
     foreflex.run("avoid", minutes=0.01, save=path, log=False)
     good = json.loads(path.read_text())
     other_rule = "run", "avoid", "--rule", "q", "--weights", "w.json"
-    assert "w.json: the weights hold avoid.ico[11]" in fails(*other_rule)
+    assert "w.json: the weights hold blank-avoid.ico[16]" in fails(*other_rule)
     for content, said in (
         (good | {"version": 99}, "upgrade foreflex"),
         (good | {"blocks": {"avoid.ico": [5] * 11}}, "expected a number <= 4"),

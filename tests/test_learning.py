@@ -139,15 +139,15 @@ def test_the_demo_writes_one_self_contained_page(tmp_path):
     (page,) = (tmp_path / "runs").glob("*.html")
     text = page.read_text("utf-8")
     assert text.count("<svg") >= 7 and " src=" not in text
-    assert "fixed weights: " in text and text.count(">constant<") == 2  # in the legends
+    assert "hand-wired: " in text and text.count(">braitenberg<") == 2  # in the legends
 
 
 def test_worksheet_3_shows_what_shaping_and_the_wiring_give(tmp_path, monkeypatch):
     page = Path(__file__).parents[1] / "docs" / "worksheets" / "3-control.md"
     monkeypatch.chdir(tmp_path)
     lines = re.findall(r"(?m)^foreflex ((?:run|evaluate) .*)", page.read_text("utf-8"))
-    *_, shaped, sparse, constant = (
+    *_, shaped, sparse, constant, wired = (
         sum(a["docked"] and a["duration_s"] <= 15 for a in json.loads(printed)["attempts"])
         for printed in (output(*line.split(), "--json") for line in lines)
     )
-    assert min(shaped, constant) >= 15 and sparse <= 8
+    assert min(shaped, wired) >= 15 and max(sparse, constant) <= 8

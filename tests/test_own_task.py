@@ -162,7 +162,7 @@ def test_a_file_saved_on_windows_is_the_same_task():
 def test_a_run_takes_the_blocks_that_fit_and_a_save_keeps_the_rest():
     avoided = foreflex.run("avoid", minutes=0.5, log=False, save="w.json").weights
     quick = "--minutes", 0.2, "--no-log", "--weights", "w.json", "--save", "w.json"
-    assert "Took avoid.ico from w.json. Not learned yet: task.sarsa" in (
+    assert "Took blank-avoid.ico, blank-avoid.sides from w.json. Not learned yet: task.sarsa" in (
         command("run", "rewarded.py", *quick).err
     )
     both = foreflex.Weights.load("w.json")
@@ -176,9 +176,9 @@ def test_a_run_takes_the_blocks_that_fit_and_a_save_keeps_the_rest():
         both.blocks["task.sarsa.q"],
     )
     frozen = foreflex.run("dock", minutes=0.01, log=False, weights=avoided, freeze=True)
-    assert frozen.blocks_taken == ("avoid.ico",)
-    assert frozen.weights.blocks["avoid.ico"] == avoided.blocks["avoid.ico"]
-    assert any(avoided.blocks["avoid.ico"])
+    assert frozen.blocks_taken == ("blank-avoid.ico", "blank-avoid.sides")
+    assert frozen.weights.blocks["blank-avoid.ico"] == avoided.blocks["blank-avoid.ico"]
+    assert any(avoided.blocks["blank-avoid.ico"])
     assert "w.json: the weights hold" in refusal("run", "correlated.py", *quick)
     assert "the weights hold" in refusal("run", "rewarded.py", "--set=task.tilings=2", *quick)
     assert "no longer holds task.sarsa" in command("run", "avoid", *quick[:3], *quick[5:]).err

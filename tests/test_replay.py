@@ -21,7 +21,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 def log(tmp_path_factory):
     path = tmp_path_factory.mktemp("replay") / "avoid.mcap"
     foreflex.run("avoid", minutes=0.3, seed=1, log=path)
-    assert any(foreflex.load_log(path).result.weights.blocks["avoid.ico"])
+    assert any(foreflex.load_log(path).result.weights.blocks["blank-avoid.ico"])
     return path
 
 
@@ -79,7 +79,7 @@ def test_an_altered_output_is_caught(log, tmp_path):
 
 
 def test_altered_final_weights_are_caught(log, tmp_path):
-    head, mark, tail = log.read_bytes().rpartition(b'"avoid.ico":[0.')
+    head, mark, tail = log.read_bytes().rpartition(b'"blank-avoid.ico":[0.')
     (tmp_path / "x.mcap").write_bytes(head + mark.replace(b"0.", b"1.") + tail)
     figures = verdict(tmp_path / "x.mcap")
     assert not figures["identical"] and figures["findings"] == ["the final weights differ"]
@@ -131,12 +131,12 @@ def test_the_hash_covers_what_decides_a_tick_and_no_more(tmp_path, monkeypatch):
 
 def test_another_learner_is_replayed_in_open_loop(log, tmp_path):
     assert "open loop" in output("replay", log, "--rule", "iso", "--save", tmp_path / "iso.json")
-    assert any(foreflex.Weights.load(tmp_path / "iso.json").blocks["avoid.iso"])
+    assert any(foreflex.Weights.load(tmp_path / "iso.json").blocks["blank-avoid.iso"])
     recorded = foreflex.load_log(log)
     slow = foreflex.replay(log, settings={"ico.rate": recorded.setup.settings["ico.rate"] / 100})
     assert slow.open_loop and not slow.identical and slow.ticks == 900
     assert np.array_equal(slow.columns["range_left_m"], recorded["range_left_m"])
-    assert 0 < slow.columns["weight_flank"][-1] < recorded["weight_flank"][-1] / 2
+    assert 0 < slow.columns["weight_range_1"][-1] < recorded["weight_range_1"][-1] / 2
     assert "tick.rate_hz" in refusal("replay", log, "--set", "tick.rate_hz=100")
     assert "'ico.rate'" in refusal("replay", log, "--set", "ico.rat=1")
 

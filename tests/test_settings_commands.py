@@ -121,7 +121,7 @@ def test_saving_keeps_the_rest_of_a_config_file(tmp_path, text):
 
 def test_weights_are_carried_from_the_simulator_and_managed(port, tmp_path):
     learned = foreflex.run("avoid", minutes=0.3, log=False, save=tmp_path / "w.json").weights
-    assert any(learned.blocks["avoid.ico"])
+    assert any(learned.blocks["blank-avoid.ico"])
 
     def held():
         output("weights", "get", tmp_path / "held.json", "--port", port)
@@ -130,7 +130,7 @@ def test_weights_are_carried_from_the_simulator_and_managed(port, tmp_path):
     output("weights", "load", tmp_path / "w.json", "--save", "robot", "--port", port)
     assert held() == learned
     output("weights", "reset", "--port", port)
-    assert not any(held().blocks["avoid.ico"])
+    assert not any(held().blocks["blank-avoid.ico"])
     with foreflex.connect(port) as robot:
         assert robot.prepare("avoid", weights="robot").weights == learned
         start_unattended(robot, "drive")

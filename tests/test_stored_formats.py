@@ -20,7 +20,7 @@ def test_weights():
 def test_arena_profile_and_settings():
     arena, robot, config = (SAMPLES / f"{name}.toml" for name in ("arena", "profile", "settings"))
     result = foreflex.run("dock", minutes=0.01, arena=arena, robot=robot, config=config, log=False)
-    assert len(result.weights.blocks["seek.actor-critic.critic"]) == 12
+    assert len(result.weights.blocks["blank-seek.actor-critic.critic"]) == 8
 
 
 def test_flash():

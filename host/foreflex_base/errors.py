@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_GUESSES = 8
+MOST_GUESSES = 12
 MOST_LISTED = 20
 
 

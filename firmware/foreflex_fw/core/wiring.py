@@ -9,7 +9,7 @@ from foreflex_fw.portable import Any
 
 WIRING = Param(
     "learn.wiring",
-    "mirrored",
+    "blank",
     ("blank", "mirrored"),
     "",
     "blank: it learns which sensor is on which side; mirrored: it is told",

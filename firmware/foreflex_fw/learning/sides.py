@@ -13,8 +13,10 @@ from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.ordering import take_sides
 from foreflex_fw.portable import Ints, zeros
 
-STEP = Param("sides.rate", 0.2, (0, 1), "", "How fast turning teaches which side a sensor is on")
-TOUCH = Param("sides.bump_rate", 1, (0, 1), "", "How much a bump on one side teaches the same")
+STEP = Param(
+    "sides.turn_gain", 0.2, (0, 1), "", "How fast turning teaches which side a sensor is on"
+)
+TOUCH = Param("sides.bump_gain", 1, (0, 1), "", "How much a bump on one side teaches the same")
 
 SMOOTHING_MS = 56
 TURNING_RAD_S = 1

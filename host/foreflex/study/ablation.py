@@ -13,7 +13,7 @@ TOLD_ITS_BODY: Changes = (("learn.wiring", "mirrored"),)
 # By the words that they have in a table. Each is tried only where the learner reads it.
 TAKEN_AWAY: dict[Changes, str] = {
     (("learn.frozen", True),): "frozen at birth",
-    (("sides.rate", 0), ("sides.bump_rate", 0)): "no sides",
+    (("sides.turn_gain", 0), ("sides.bump_gain", 0)): "no sides",
     (("places.enabled", False),): "no map",
     TOLD_ITS_BODY: "mirrored",
 }
@@ -34,7 +34,8 @@ def ablations(design: Design, learner: str) -> list[tuple[str, Changes]]:
     found += [(learner, changes) for changes in TAKEN_AWAY if _matter(design, learner, changes)]
     for rule in sorted(rule for rule, role in roles.items() if role == "baseline"):
         if (action := f"{rule}.action") in design.parameters:
-            found += [(rule, ((action, n),)) for n in range(_prepared(design, rule).actions)]
+            agent = next(name for name, role in roles.items() if role == "agent")
+            found += [(rule, ((action, n),)) for n in range(_prepared(design, agent).actions)]
         else:
             found.append((rule, ()))
         # Weights set by hand, on a body that it is told of, make a hand-wired robot.
