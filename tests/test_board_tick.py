@@ -126,7 +126,7 @@ def test_no_garbage_in_the_tick_or_the_wait(tmp_path, name):
     ticks = forage(load_profile(name), tmp_path, LOCK_HEAP, {}, 12)
     assert len(ticks["tick"]) == 600 and len(set(ticks["mode"])) >= 3
     assert set(ticks["overruns"]) == {0}
-    assert 0 < max(ticks["loop_s"]) < 0.002  # the bus alone: bytecode takes no time here
+    assert 0 < max(ticks["loop_s"]) < 0.0005  # nothing waits, and bytecode takes no time here
     assert min(ticks["free_bytes"]) > 0
 
 

@@ -28,6 +28,8 @@ def ticks(count, left=0, right=0):
         board.read(readings)
         board.drive(left, right)
         rows.append(list(readings))
+        while board.tend():
+            time.sleep_ms(1)
         due = time.ticks_add(due, 20_000)
         time.sleep_us(time.ticks_diff(due, time.ticks_us()))
     board.halt()
@@ -122,9 +124,9 @@ def test_too_many_bursts_are_clamped(repl):
 
 def test_each_range_sensor_reports_in_every_second_tick_and_the_bus_work_is_spread(repl):
     settled(repl)
-    before = repl.rig.mcu.i2c_bytes
+    before = repl.rig.mcu.i2c.bytes_crossed
     rows = [row[RANGES] for row in repl.value("ticks(40)")]
-    assert repl.rig.mcu.i2c_bytes - before <= 40 * 43
+    assert repl.rig.mcu.i2c.bytes_crossed - before <= 40 * 35
     assert all(sum(value != -1 for value in row) <= 2 for row in rows)
     assert all(sum(value != -1 for value in column) >= 19 for column in zip(*rows, strict=True))
     for sensor in range_sensors(repl.rig):
@@ -135,6 +137,13 @@ def test_a_sensor_that_falls_silent_has_no_news_and_the_others_go_on(repl):
     repl.rig.break_("centre range dead")
     assert settled(repl)[RANGES] == [board.RANGE_NOTHING, -1, board.RANGE_NOTHING]
     repl.rig.faults.clear()
+    assert settled(repl)[RANGES] == [board.RANGE_NOTHING] * 3
+
+
+def test_a_stuck_bus_gives_no_news_and_is_tried_again(repl):
+    repl.rig.mcu.i2c.sticks = lambda: True
+    assert settled(repl)[RANGES] == [-1] * 3
+    repl.rig.mcu.i2c.sticks = bool
     assert settled(repl)[RANGES] == [board.RANGE_NOTHING] * 3
 
 

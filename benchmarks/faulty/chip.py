@@ -3,7 +3,6 @@
 To them it adds bus errors, and a clock that starts anywhere.
 """
 
-import errno
 import importlib
 import json
 import random
@@ -75,6 +74,7 @@ class Chip:
         self.bench.step_us = 20_000
         self.parts = Parts(self.mcu, PROFILE, self.bench)
         self.bus_error_share = 0.0
+        self.mcu.i2c.sticks = lambda: rng.random() < self.bus_error_share
 
     def boot(self) -> Any:
         """What `realtime.main` builds."""
@@ -120,11 +120,6 @@ def _ask(
     if call == "clock_us":
         mcu.now_us += _GLANCE_US
         chip.slept()
-    elif call in ("i2c_read", "i2c_write") and chip.rng.random() < chip.bus_error_share:
-        if call == "i2c_read":  # a failed transfer may leave anything, even a valid status
-            data[:] = b"\x09" * len(data)
-        chip.sleep_us(mcu.i2c_timeout_us)
-        raise OSError(errno.ETIMEDOUT)
     sent = bytes(memoryview(data).cast("B")[start : start + size]) if size else b""
     result = mcu.carry_out(call, (a, b, c), sent)
     if isinstance(result, bytes):

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 CONFIG_FORMAT = 2
 _PARTS = "/lib/foreflex_fw/parts/"
+_BUS_WAIT_MS = 1
 _SENDING_WAIT_MS = 2
 _LONGEST_WAIT_MS = 1000
 _STEP_MS = 6  # a call's step is begun only with this long to go
@@ -38,6 +39,7 @@ _COLLECTION_US = 1000  # an allocation that takes longer has run the collector
 class RealTimeRobot(Robot):
     def __init__(self, board: Rp2Board, read_config: "Callable[[], dict[str, Any]]") -> None:
         self._read_config = read_config
+        self._tend_board = board.tend
         config = read_config()
         pins = config["pins"]
         ports: list[Any] = [UsbPort()]
@@ -117,6 +119,7 @@ class RealTimeRobot(Robot):
         time = NO_TIME if self._collected else WHOLE_GAP
         due_us = ticks_add(self._due_us, self._period_us)
         while True:
+            bus_is_busy = self._tend_board()
             self.serve(time)
             most_wait_ms = self._radio.tend(due_us) if self._radio else _LONGEST_WAIT_MS
             wait_us = ticks_diff(due_us, ticks_us())
@@ -126,6 +129,8 @@ class RealTimeRobot(Robot):
             time = SOME_TIME if wait_ms >= _STEP_MS else NO_TIME
             if wait_ms > most_wait_ms:
                 wait_ms = most_wait_ms
+            if bus_is_busy and wait_ms > _BUS_WAIT_MS:
+                wait_ms = _BUS_WAIT_MS
             for link in self.links:
                 if link.needs and (link.needs <= time or not self.gate.is_open):
                     wait_ms = 0

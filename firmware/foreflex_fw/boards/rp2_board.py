@@ -20,6 +20,7 @@ class Rp2Board(Board):
         self.motors: Any = None
         self.readers: list[Any] = []
         self.halts: list[Any] = []
+        self.buses: list[Any] = []
         from foreflex_fw.drivers.assembly import assemble
 
         assemble(self, parts)
@@ -28,6 +29,13 @@ class Rp2Board(Board):
         now_ms = ticks_ms()
         for read in self.readers:
             read(readings, now_ms)
+
+    def tend(self) -> bool:
+        """Between ticks: move the I2C transfers on. Returns whether to come back soon."""
+        busy = False
+        for bus in self.buses:
+            busy |= bus.advance()
+        return busy
 
     def drive(self, left: int, right: int) -> None:
         if running := self._watchdog:

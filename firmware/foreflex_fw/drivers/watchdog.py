@@ -4,12 +4,12 @@ MicroPython can only start it. It must not fire in the REPL or while flash is wr
 clears its enable bit, as `watchdog_disable` does in Raspberry Pi's C SDK.
 """
 
-import os
-
 from machine import WDT, mem32
 
+from foreflex_fw.drivers.peripherals import ON_RP2040
+
 TIMEOUT_MS = 750
-_BASE = 0x40058000 if os.uname().machine.endswith("RP2040") else 0x400D8000
+_BASE = 0x40058000 if ON_RP2040 else 0x400D8000
 _CONTROL_CLEAR = _BASE + 0x3000  # writing to this alias clears bits
 _ENABLE = 1 << 30
 

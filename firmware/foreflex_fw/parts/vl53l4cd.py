@@ -20,16 +20,17 @@ _BYTES_PER_WRITE = 16  # about 0.5 ms
 _ADDRESS = 0x0001
 _OSCILLATOR = 0x0006
 _SETTINGS = 0x002D
-_PENDING = const(0x0031)  # with these settings, bit 0 is clear when a result is ready
+_PENDING = 0x0031  # with these settings, bit 0 is clear when a result is ready
 _TIMING_A = 0x005E
 _TIMING_B = 0x0061
 _GAP = 0x006C
 _MODE = 0x0087
-_RESULT = const(0x0089)  # status; 3 bytes on, the detectors used; 13 bytes on, millimetres
 _BOOTED = 0x00E5
 _MODEL = 0x010F
 
 _CLEAR_RESULT = b"\x00\x86\x01"
+# The reply has the byte at _PENDING, the status, two bytes, the detectors used, and millimetres.
+_ASK = (b"\x00\x31", 1), (b"\x00\x89", 4), (b"\x00\x96", 2), (_CLEAR_RESULT, 0)
 _VALID = const(9)  # the raw status, which ST's driver renames 0
 _MEANINGS = {
     3: RANGE_NO_NEWS,  # hardware fault: let the sensor go stale
@@ -58,9 +59,19 @@ def timing_word(oscillator: int, budget_ms: int, periods: int) -> int:
     return halvings << 8 | steps >> halvings
 
 
+def range_in(reply: bytearray) -> int:
+    """Millimetres or a RANGE code."""
+    if reply[0] & 1:
+        return RANGE_NO_NEWS
+    status = reply[1] & 0x1F
+    if status != _VALID or not reply[4]:
+        return _MEANINGS.get(status, RANGE_INVALID)
+    millimetres = reply[5] << 8 | reply[6]
+    return millimetres if millimetres < RANGE_NOTHING else RANGE_NOTHING
+
+
 class Sensor:
-    def __init__(self, bus: I2C, place: int) -> None:
-        self.place = place  # in the vector of readings
+    def __init__(self, bus: I2C) -> None:
         self._bus = bus
         self._address = _FACTORY_ADDRESS
 
@@ -86,21 +97,6 @@ class Sensor:
         self._set(_TIMING_A, 2, timing_word(oscillator, budget_ms, 16))
         self._set(_TIMING_B, 2, timing_word(oscillator, budget_ms, 12))
         self._set(_MODE, 1, 0x21)
-        self._link = self._bus, address, bytearray(1), bytearray(15)  # one look-up, not four
-
-    def read(self) -> int:
-        """Millimetres or a RANGE code. OSError if the sensor does not answer."""
-        bus, address, pending, result = self._link
-        bus.readfrom_mem_into(address, _PENDING, pending, addrsize=16)
-        if pending[0] & 1:
-            return RANGE_NO_NEWS
-        bus.readfrom_mem_into(address, _RESULT, result, addrsize=16)
-        bus.writeto(address, _CLEAR_RESULT)
-        status = result[0] & 0x1F
-        if status != _VALID or not result[3]:
-            return _MEANINGS.get(status, RANGE_INVALID)
-        millimetres = result[13] << 8 | result[14]
-        return millimetres if millimetres < RANGE_NOTHING else RANGE_NOTHING
 
     def _get(self, register: int, size: int) -> int:
         value = self._bus.readfrom_mem(self._address, register, size, addrsize=16)
@@ -122,35 +118,36 @@ class Vl53l4cd:
 
     def __init__(self, keys: dict[str, Any], places: list[int], peripherals: Peripherals) -> None:
         period_ms = round(1000 * keys["period_s"])
-        self._places = places
         # A sensor keeps its address through the chip's reset, so reset them all, then take turns.
         resets = [Pin(gpio, Pin.OPEN_DRAIN, value=0) for gpio in keys["range_xshut"]]
         sleep_ms(10)
         bus = peripherals.i2c(keys["i2c"])
-        started = []
+        self._sensors: list[tuple[int, Any]] = []
         for index, reset in enumerate(resets):
             reset.on()
             sleep_ms(10)
-            sensor = Sensor(bus, places[index])
+            address = _FIRST_ADDRESS + index
             try:
-                sensor.start(_FIRST_ADDRESS + index, max(10, period_ms * 7 // 8))
-                started.append(sensor)
+                Sensor(bus).start(address, max(10, period_ms * 7 // 8))
             except OSError:
                 reset.off()  # or it might answer in the next one's place
-        # They are asked in two turns a period, so that no tick waits long for the bus.
-        self._turns = started[::2], started[1::2]
+            self._sensors.append((places[index], peripherals.transfer(keys["i2c"], address, *_ASK)))
+        # They are asked in two turns a period, which spreads the work.
+        transfers = [transfer for _, transfer in self._sensors]
+        self._turns = transfers[::2], transfers[1::2]
         self._turn = 0
         self._turn_ms = period_ms * 9 // 20  # a little short, as ticks jitter
         self._asked_ms = ticks_ms()
 
     def read(self, readings: Ints, now_ms: Any) -> None:
-        for place in self._places:
-            readings[place] = RANGE_NO_NEWS
+        for place, transfer in self._sensors:
+            if transfer.fresh:
+                transfer.fresh = False
+                readings[place] = range_in(transfer.reply)
+            else:
+                readings[place] = RANGE_NO_NEWS  # the gate stops a robot if this goes on
         if not 0 <= ticks_diff(now_ms, self._asked_ms) < self._turn_ms:
             self._asked_ms = now_ms
             self._turn = turn = self._turn ^ 1
-            for sensor in self._turns[turn]:
-                try:
-                    readings[sensor.place] = sensor.read()
-                except OSError:
-                    pass  # the gate stops a robot whose sensor stays silent
+            for transfer in self._turns[turn]:
+                transfer.asked = True

@@ -9,9 +9,9 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Protocol
 
 from foreflex_sim.pins.gpio import Gpio
+from foreflex_sim.pins.i2c import Buses
 from foreflex_sim.pins.lines import Terminal, Uart, Usb
 from foreflex_sim.pins.pio import StateMachine
 from foreflex_sim.pins.wlan import Wlan
@@ -22,12 +22,6 @@ _WATCHDOG_CLEAR = {"RP2040": 0x4005B000, "RP2350": 0x400DB000}
 _USB_IN_BUFFER_CONTROL = 0x50100090
 _USB_FRAME_NUMBER = 0x50110048
 _PIO_WORDS = 32
-
-
-class I2cDevice(Protocol):
-    def answers(self, address: int) -> bool: ...
-    def write(self, data: bytes) -> None: ...
-    def read(self, size: int) -> bytes: ...
 
 
 class Mcu:
@@ -47,8 +41,8 @@ class Mcu:
         self.wlan = Wlan(lambda: self.now_us, lambda duration_us: self.sleep(duration_us, 0))
         self.plugged = True
         self.volts: dict[int, float] = {}  # at the analogue pins
-        self.i2c_devices: dict[int, list[I2cDevice]] = {}  # by SDA pin
-        self.i2c_bytes = 0
+        self.i2c = Buses(self.chip, lambda: self.now_us, lambda wait_us: self.sleep(wait_us, 0))
+        self.i2c_devices = self.i2c.devices
         self.flash_write_s = 0.02
         self.now_us = 0
         self.clock_start_us = _CLOCK_START_US
@@ -56,7 +50,7 @@ class Mcu:
         self.reset(by_watchdog=False)
         self._calls = {
             name: (getattr(owner, name), *takes)
-            for owner in (self, self.gpio, self.usb, self.uart, self.wlan)
+            for owner in (self, self.gpio, self.usb, self.uart, self.wlan, self.i2c)
             for name, takes in _calls_of(type(owner)).items()  # type: ignore[arg-type]
         }
 
@@ -85,7 +79,6 @@ class Mcu:
         self.usb.ctrl_c_interrupts = self.usb.interrupted = False
         self.busy_until_us = self.now_us
         self.wakes_on = 0
-        self.i2c_init(-1, 400_000, 50_000)
 
     def ready(self) -> int:
         """Which of the events that the interpreter is waiting for have come."""
@@ -147,6 +140,8 @@ class Mcu:
             self.watchdog_due_us = self.now_us + self._watchdog_us
 
     def memory_read(self, address: int) -> int:
+        if controller := self.i2c.at.get(address & ~0xFF):
+            return controller.read(address & 0xFF)
         if address == _USB_FRAME_NUMBER:
             if not self.usb.suspended:
                 self._usb_frame = self.now_us // 1000 & 0x7FF
@@ -156,25 +151,12 @@ class Mcu:
         return self.usb.awaits_host << 10
 
     def memory_write(self, address: int, value: int) -> None:
-        if (address, value) != (_WATCHDOG_CLEAR[self.chip], 1 << 30):
+        if controller := self.i2c.at.get(address & ~0xFF):
+            controller.write(address & 0xFF, value)
+        elif (address, value) == (_WATCHDOG_CLEAR[self.chip], 1 << 30):
+            self.watchdog_due_us = None
+        else:
             raise ValueError(f"writing {value:#x} to {address:#x} is not modelled")
-        self.watchdog_due_us = None
-
-    def i2c_init(self, sda: int, hz: int, timeout_us: int) -> None:
-        self._i2c = (sda, hz)
-        self.i2c_timeout_us = timeout_us
-
-    def i2c_write(self, address: int, data: bytes) -> int:
-        for device in self._addressed(address, len(data)):
-            device.write(data)
-        return len(data)
-
-    def i2c_read(self, address: int, register: int, size: int) -> bytes:
-        self.i2c_write(address, register.to_bytes(2))
-        bits = -1
-        for device in self._addressed(address, size):  # two at one address garble each other
-            bits &= int.from_bytes(device.read(size))
-        return bits.to_bytes(size)
 
     def uart_read(self, size: int) -> bytes:
         if size > len(self.uart.received):
@@ -214,19 +196,6 @@ class Mcu:
         outside, base = self.gpio.outside, machine.in_base
         levels = outside.get(base, 1) << base | outside.get(base + 1, 1) << base + 1
         machine.run(levels, seconds)
-
-    def _addressed(self, address: int, size: int) -> list[I2cDevice]:
-        sda, hz = self._i2c
-        devices = [device for device in self.i2c_devices.get(sda, ()) if device.answers(address)]
-        crossing = 1 + size if devices else 1
-        self.i2c_bytes += crossing
-        lasts_us = 9_000_000 * crossing // hz
-        self.busy_until_us += min(lasts_us, self.i2c_timeout_us)
-        if lasts_us > self.i2c_timeout_us:  # it covers the whole transfer
-            raise OSError(errno.ETIMEDOUT, "too slow")
-        if not devices:
-            raise OSError(errno.EIO, "no acknowledgement")
-        return devices
 
 
 @cache

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from foreflex_sim.pins.mcu import I2cDevice
+from foreflex_sim.pins.i2c import I2cDevice, heard_from
 from foreflex_sim.wiring import ADC_FULL_SCALE_V
 
 _FIRST_ADC_GPIO = 26
-_LONGEST_READ = 64  # a device cannot know how much the controller will take
 
 
 class Pads:
@@ -50,11 +49,7 @@ class Pads:
         self._addressed = [each for each in self.i2c_devices.get(sda, ()) if each.answers(address)]
         if not self._addressed:
             return None
-        size = _LONGEST_READ * reading
-        bits = (1 << 8 * size) - 1
-        for device in self._addressed * reading:  # two at one address garble each other
-            bits &= int.from_bytes(device.read(size).ljust(size, b"\xff"))
-        return bits.to_bytes(size)
+        return heard_from(self._addressed) if reading else b""
 
     def i2c_write(self, data: bytes) -> None:
         for device in self._addressed:

@@ -4,6 +4,7 @@ from .wire import OWN_LED, Any, ask, tell
 
 PWRON_RESET = 1
 WDT_RESET = 3
+_register = bytearray(2)
 
 
 class Pin:
@@ -60,17 +61,18 @@ class I2C:
     ) -> None:
         if (sda.gpio & 3, scl.gpio & 3) != (2 * bus, 2 * bus + 1):
             raise ValueError("bad SDA or SCL pin")
+        self._bus = bus
         tell("i2c_init", sda.gpio, freq, timeout)
 
     def writeto(self, address: int, data: bytes, stop: bool = True) -> int:
-        return ask("i2c_write", address, 0, 0, data, 0, len(data))
+        return ask("i2c_write", self._bus, address, 0, data, 0, len(data))
 
     def readfrom_mem_into(
         self, address: int, register: int, into: bytearray, *, addrsize: int = 8
     ) -> None:
-        if addrsize != 16:
-            raise ValueError("only 16-bit registers are modelled")
-        ask("i2c_read", address, register, len(into), into)
+        _register[0], _register[1] = register >> 8, register & 0xFF
+        ask("i2c_write", self._bus, address, 0, _register, 2 - addrsize // 8, addrsize // 8)
+        ask("i2c_read", self._bus, address, len(into), into)
 
     def readfrom_mem(self, address: int, register: int, size: int, *, addrsize: int = 8) -> bytes:
         into = bytearray(size)

@@ -1,4 +1,5 @@
-// An I2C controller whose bytes take their time, as the SDK's blocking calls drive it.
+// An I2C controller whose bytes take their time, with its two queues of 16.
+// Each command acts at once, but the controller stays busy for as long as its bytes take.
 "use strict";
 
 const { BasePeripheral } = require("rp2040js");
@@ -6,6 +7,9 @@ const meter = require("./meter");
 
 const [TARGET, DATA, HIGH_COUNT, LOW_COUNT, RAW_STATUS] = [0x04, 0x10, 0x1c, 0x20, 0x34];
 const [CLEAR_ABORT, CLEAR_STOP, RECEIVED, ABORT_SOURCE, SPIKE] = [0x54, 0x60, 0x78, 0x80, 0xa0];
+const [CLEAR_ALL, ENABLE, STATUS] = [0x40, 0x6c, 0x70];
+const [ACTIVE, HAS_ROOM, QUEUE_EMPTY, FIRST_BYTE] = [1, 1 << 1, 1 << 2, 1 << 11];
+const DEPTH = 16;
 const [READ, STOP, RESTART] = [1 << 8, 1 << 9, 1 << 10];
 const [TX_EMPTY, TX_ABORT, STOPPED] = [1 << 4, 1 << 6, 1 << 9];
 const I2C_FUNCTION = 3;
@@ -14,7 +18,7 @@ exports.I2c = class extends BasePeripheral {
   constructor(chip, index) {
     super(chip.mcu, `I2C${index}`);
     Object.assign(this, { chip, index, registers: new Uint32Array(64), transfer: null });
-    Object.assign(this, { status: TX_EMPTY, received: [], doneNs: 0 });
+    Object.assign(this, { status: TX_EMPTY, received: [], doneNs: 0, startsNs: [] });
   }
 
   // The datasheet's formula (4.3.14), with no time for the lines to rise.
@@ -24,15 +28,16 @@ exports.I2c = class extends BasePeripheral {
   }
 
   readUint32(offset) {
-    // The SDK polls until the byte has crossed, so the core may as well sleep until then.
     const waitNs = this.doneNs - this.rp2040.clock.nanos;
+    if (offset === STATUS) return HAS_ROOM | (waitNs > 0 || this.transfer ? ACTIVE : QUEUE_EMPTY);
+    // The SDK polls the others until the byte has crossed, so the core may as well sleep.
     if (waitNs > 0) {
       meter.busWaitNs += waitNs;
       this.chip.stall(waitNs);
       this.doneNs = 0;
     }
-    if (offset === CLEAR_ABORT) this.status &= ~TX_ABORT;
-    if (offset === CLEAR_STOP) this.status &= ~STOPPED;
+    if (offset === CLEAR_ABORT || offset === CLEAR_ALL) this.status &= ~TX_ABORT;
+    if (offset === CLEAR_STOP || offset === CLEAR_ALL) this.status &= ~STOPPED;
     if (offset === RAW_STATUS) return this.status;
     if (offset === ABORT_SOURCE) return this.status & TX_ABORT ? 1 : 0;
     if (offset === RECEIVED) return this.received.length;
@@ -40,10 +45,24 @@ exports.I2c = class extends BasePeripheral {
   }
 
   writeUint32(offset, value) {
-    if (offset !== DATA) {
-      this.registers[offset >> 2] = value;
-      return;
-    }
+    const enabled = this.registers[ENABLE >> 2] & 1;
+    if (offset === ENABLE && !(value & 1)) Object.assign(this, { received: [], startsNs: [] });
+    if (offset === DATA) {
+      if (enabled && !(this.status & TX_ABORT)) this.queue(value);
+    } else if (offset !== TARGET || !enabled) this.registers[offset >> 2] = value;
+  }
+
+  queue(command) {
+    const { nanos } = this.rp2040.clock;
+    this.startsNs = this.startsNs.filter((startNs) => startNs > nanos);
+    if (this.startsNs.length === DEPTH) return;
+    const startNs = Math.max(this.doneNs, nanos);
+    this.startsNs.push(startNs);
+    this.doneNs = startNs + this.carryOut(command) * this.bitNs;
+  }
+
+  // Returns the bits that cross.
+  carryOut(value) {
     let bits = 0;
     if (value & RESTART || !this.transfer) {
       this.finish();
@@ -53,15 +72,16 @@ exports.I2c = class extends BasePeripheral {
     const { transfer } = this;
     if (transfer) {
       bits += 9;
-      if (value & READ) this.received.push(transfer.reply[transfer.at++]);
+      const mark = transfer.at ? 0 : FIRST_BYTE;
+      if (value & READ) this.received.push(mark | transfer.reply[transfer.at++]);
       else transfer.written.push(value & 0xff);
-    }
+    } else this.received = [];
     if (value & STOP || !transfer) {
       this.finish();
       this.status |= transfer ? STOPPED : STOPPED | TX_ABORT;
       bits += 1;
     }
-    this.doneNs = this.rp2040.clock.nanos + bits * this.bitNs;
+    return bits;
   }
 
   begin(reading) {
