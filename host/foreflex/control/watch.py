@@ -42,7 +42,7 @@ class Watch:
         while len(connection.telemetry) < max(seconds * self.setup.rate_hz, 1):
             connection.pump()
             if connection.silent:
-                raise LinkError(f"{connection.name}: the robot fell silent; check it and the cable")
+                raise LinkError(f"{connection.name}: the robot fell silent; check it and the link")
         frames, connection.telemetry = connection.telemetry, []
         for sequence in map(sequence_of, frames):
             step = 1 if self._sequence is None else (sequence - self._sequence) & SEQUENCE_MASK
