@@ -31,7 +31,7 @@ THEIRS = b"import time\nopen('ran', 'a').write('x')\nwhile True: time.sleep(1)\n
 def plug_in(tmp_path, monkeypatch):
     """Attach a virtual board: blank, or with the compiled firmware put straight on its flash."""
     monkeypatch.setattr(devices, "comports", list)
-    monkeypatch.setattr("foreflex.device.uf2._mount_points", list)
+    monkeypatch.setattr("foreflex.device.uf2.mount_points", list)
     monkeypatch.chdir(tmp_path)
     rigs = []
     with ExitStack() as stack:
@@ -64,8 +64,9 @@ def until(condition):
         time.sleep(0.02)
 
 
-def test_a_blank_board_a_robot_and_a_dock_side_by_side_and_again_after_a_cut(plug_in):
-    new, old, dock = plug_in("xrp"), plug_in(flashed=True), plug_in()
+def test_a_bare_board_a_robot_and_a_dock_side_by_side_and_again_after_a_cut(plug_in):
+    begun = {flashing.RECORD: b'{"format":1,"shipped":"xrp"}'}
+    new, old, dock = plug_in("xrp", files=begun), plug_in(flashed=True), plug_in()
     assert "dock on Raspberry Pi Pico" in output("flash", "--dock", "--port", dock.port)
     old.install(
         {"lib/foreflex_fw/storage/journal.mpy": b"damaged", "lib/foreflex_fw/robot.py": b"1/0"}
@@ -135,15 +136,40 @@ def test_someone_elses_program_is_never_replaced_unasked_nor_lost(plug_in):
     assert (files_on(rig)["main.py.old"], files_on(rig)["main.py.old1"]) == (b"older", THEIRS)
 
 
+def test_a_kit_keeps_its_files_and_gets_its_own_program_back(plug_in):
+    kit = {"main.py": THEIRS, "main_menu.py": b"pass", "main.py.old": b"x", "lib/kit/a.py": b"a"}
+    rig = plug_in("xrp-beta", files=kit)
+    assert "xrp-beta on SparkFun XRP Controller (Beta)" in output("flash", "--replace")
+    assert "main_menu.py" not in files_on(rig)
+    output("flash", "--robot", "xrp-beta")  # which must not forget where they are
+    rig.install({"main.py": b"mine = 1"})
+    assert "would overwrite a main.py" in refusal("flash", "--restore")
+    (rig.flash / "main.py").unlink()
+    runs = files_on(rig).get("ran")
+    assert "put main.py and main_menu.py back" in output("flash", "--restore")
+    left = files_on(rig)
+    assert left.pop("ran", None) == runs
+    assert left == kit | {flashing.RECORD: b'{"format":1,"shipped":"xrp-beta"}'}
+
+
 @pytest.mark.parametrize(
     ("board_", "words", "message"),
     [
-        ({"version": "1.22.2"}, "", "1.22.2 is older than 1.26; get the Arm UF2 from"),
+        ({"version": "1.22.2"}, "", "1.22.2 is older than 1.26; get RPI_PICO-*-v1.29.0.uf2 from"),
         ({"version": "1.9.0", "board": "Raspberry Pi Pico 2 W with RP2350"}, "", "/RPI_PICO2_W,"),
         ({}, "--robot xrp", "needs a SparkFun XRP Controller, but this is Raspberry Pi Pico"),
         ({"board": "SparkFun XRP Controller Beta with RP2040"}, "", "motors; give --robot FILE,"),
+        ({"profile": "3pi", "version": "1.22.1"}, "", "get POLOLU_3PI_2040_ROBOT-*-v1.29.0.uf2"),
+        ({"profile": "3pi"}, "", "give --robot 3pi or --robot 3pi-hyper or --robot 3pi-turtle or"),
+        ({"profile": "xrp-kit"}, "", "give --robot xrp or --robot xrp-kit or"),
+        ({}, "--robot xrp-beta", "if it is one, get SPARKFUN_XRP_CONTROLLER_BETA-"),
+        ({}, "--restore", "foreflex never flashed it"),
         ({}, "", "does not say which robot it is in"),
-        ({"board": "Raspberry Pi Pico 2 with RP2350"}, "--all --replace", "give --robot pico or"),
+        (
+            {"board": "Raspberry Pi Pico 2 with RP2350"},
+            "--all --replace",
+            "--robot car or --robot pico",
+        ),
         ({"profile": "xrp"}, "--dock", "the dock needs a Raspberry Pi Pico"),
     ],
 )
@@ -164,7 +190,7 @@ def test_a_write_that_goes_wrong_is_found_and_a_full_flash_is_named(plug_in, mon
 @pytest.mark.parametrize(("mpy", "code"), [(0x1306, 4), (0x1F06, 7)])
 def test_each_chip_gets_its_own_machine_code(mpy, code):
     chip = repl.Repl.__new__(repl.Repl)
-    vars(chip).update(port="p", platform="rp2", version=(1, 29, 0), _mpy=mpy)
+    vars(chip).update(port="p", machine="", platform="rp2", version=(1, 29, 0), _mpy=mpy)
     name = "lib/foreflex_fw/boards/realtime.py"
     source = {name: robot_image(load_profile("pico"))[name]}
     (header,) = (data[:3] for data in compiled(source, chip.architecture()).values())
@@ -182,7 +208,7 @@ def test_a_board_in_its_boot_loader_gets_the_right_uf2_or_is_told_which(plug_in,
     drive, image = tmp_path / "RPI-RP2", tmp_path / "MicroPython.uf2"
     drive.mkdir()
     (drive / "INFO_UF2.TXT").write_text("UF2 Bootloader v3.0\nBoard-ID: RPI-RP2\n")
-    assert "download/RPI_PICO for a Pico," in refusal("flash", "--drive", drive)
+    assert "download/RPI_PICO for the Pico," in refusal("flash", "--drive", drive)
     for content, message in (
         (uf2(0xE48BFF59), "another chip"),
         (uf2(0xE48BFF56)[:300], "not a whole"),

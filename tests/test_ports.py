@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs pseudo-te
 @pytest.fixture(autouse=True)
 def nothing_attached(monkeypatch):
     monkeypatch.setattr(devices, "comports", list)
-    monkeypatch.setattr("foreflex.device.uf2._mount_points", list)
+    monkeypatch.setattr("foreflex.device.uf2.mount_points", list)
     monkeypatch.delenv(devices.MORE_PORTS, raising=False)
     monkeypatch.setattr(ports, "BUSY_WAIT_S", 0.2)
 

@@ -20,7 +20,7 @@ from tests.support.rigs import needs_micropython
 @pytest.fixture(autouse=True)
 def alone(tmp_path, monkeypatch):
     monkeypatch.setattr(devices, "comports", list)
-    monkeypatch.setattr("foreflex.device.uf2._mount_points", list)
+    monkeypatch.setattr("foreflex.device.uf2.mount_points", list)
     monkeypatch.setattr(wireless, "UDP_PORT", free_port())
     monkeypatch.delenv(devices.MORE_PORTS, raising=False)
     monkeypatch.setenv(keys.KEYS, str(tmp_path / "keys"))

@@ -78,8 +78,13 @@ def fitted_parts(built: Profile) -> list[Any]:
     places = {reading.name: place for place, reading in enumerate(built.readings())}
     return [
         (_driver_class(part), part.table(), [places[reading.name] for reading in part.readings()])
-        for part in sorted(built.part, key=lambda part: not isinstance(part, MotorDriver))
+        for part in sorted(built.part, key=_turn)
     ]
+
+
+def _turn(part: Part) -> int:
+    """The motors are stilled first. The battery is read before an emitter on its pin is lit."""
+    return 0 if isinstance(part, MotorDriver) else 1 if "battery" in part.gives else 2
 
 
 def robot_image(profile: Profile) -> dict[str, bytes]:

@@ -55,7 +55,7 @@ class RealTimeRobot(Robot):
             "part_fault": board.fault,
             "firmware": config["about"]["firmware"],
         }
-        super().__init__(board, config["defaults"], Store(""), about)
+        super().__init__(board, config["defaults"], _store(), about)
         self._radio: Any = None
         wifi_state = self._start_wifi(ports) if WIFI_FILE in os.listdir("/") else None
         self.listen(ports, Commands(self, wifi_state).answer)
@@ -157,6 +157,14 @@ class RealTimeRobot(Robot):
         gc.threshold(_RULE_GARBAGE_BYTES if self._allocates else _CALLS_GARBAGE_BYTES)
         bytearray(1)  # MicroPython looks at the threshold only when it allocates
         return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
+
+
+def _store() -> Store:
+    if not any(repr(system) == "<VfsFat>" for system, at in os.mount() if at == "/"):
+        return Store("")
+    from foreflex_fw.storage.drive_store import DriveStore  # here, to spare other robots' heap
+
+    return DriveStore()
 
 
 def _config() -> Any:

@@ -19,6 +19,7 @@ class Rp2Board(Board):
         self._watchdog: WDT | None = None
         self.motors: Any = None
         self.readers: list[Any] = []
+        self.starts: list[Any] = []
         self.halts: list[Any] = []
         self.buses: list[Any] = []
         from foreflex_fw.drivers.assembly import assemble
@@ -40,11 +41,13 @@ class Rp2Board(Board):
     def drive(self, left: int, right: int) -> None:
         if running := self._watchdog:
             running.feed()
-        elif left or right:
+        else:
+            for start in self.starts:
+                start()
+            if not (left or right):
+                return
             self._watchdog = watchdog.arm()
             self.motors.wake()
-        else:
-            return
         self.motors.drive(left, right)
 
     def halt(self) -> None:

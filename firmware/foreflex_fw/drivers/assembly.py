@@ -72,6 +72,8 @@ def assemble(board: Any, parts: list[Any]) -> None:
             driver = class_named(name)(keys, places, peripherals)
             if places:
                 board.readers.append(driver.read)
+            if hasattr(driver, "sweep"):
+                board.starts.append(driver.sweep)
             if hasattr(driver, "halt"):
                 board.halts.append(driver.halt)
             if hasattr(driver, "drive"):

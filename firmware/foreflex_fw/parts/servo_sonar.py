@@ -24,8 +24,8 @@ class ServoSonar:
             Pin(keys["servo"]), freq=1_000_000 // _FRAME_US, duty_u16=self._duties[self._rest]
         ).duty_u16
 
-    def start(self) -> None:
-        self._way = 1
+    def sweep(self) -> None:
+        self._way = self._way or 1
 
     def halt(self) -> None:
         self._way = 0

@@ -23,7 +23,9 @@ def devices(as_json: bool) -> None:
     if as_json:
         print_json({"devices": found})
         return
-    rows = [(d.port, d.serial or "-", d.name or "-", d.robot or "-", d.state) for d in found]
+    rows = [
+        (d.port, d.serial or "-", d.name or "-", d.robot or d.board or "-", d.state) for d in found
+    ]
     lines = aligned([("PORT", "SERIAL", "NAME", "ROBOT", "STATE"), *rows]) if rows else []
     lines += [which_to_get(drive, chip) for drive, chip in blank_boards().items()]
     click.echo("\n".join(lines) or "No robot is attached. Plug one in with a data cable.")
@@ -49,20 +51,34 @@ def name(name: str, port: str | None) -> None:
     help="The board; may be repeated.  [default: the only one attached]",
 )
 @click.option("--all", "every", is_flag=True, help="Every attached board, side by side.")
-@click.option("--robot", metavar="pico|xrp|FILE", help="[default: as last time, or by the board]")
+@click.option(
+    "--robot",
+    metavar="NAME|FILE",
+    help=f"{options.ROBOTS}.  [default: as last time, or by the board]",
+)
 @options.own_files
 @click.option("--dock", is_flag=True, help="Install the dock's beacon.")
 @click.option("--replace", is_flag=True, help="Move another main.py aside, or swap robot and dock.")
+@click.option("--restore", is_flag=True, help="Remove the firmware, and put the old program back.")
 @click.option("--uf2", type=PATH, metavar="FILE", help="First copy this MicroPython to the board.")
 @click.option("--drive", type=PATH, metavar="DIR", help="The board's boot drive.  [default: found]")
 def flash(
-    ports: tuple[str, ...], every: bool, uf2: Path | None, drive: Path | None, **given: Any
+    ports: tuple[str, ...],
+    every: bool,
+    restore: bool,
+    uf2: Path | None,
+    drive: Path | None,
+    **given: Any,
 ) -> None:
     """Install the firmware. What the robot has learned is kept."""
     from foreflex.device.flash import boards_to_flash, flash_all
     from foreflex_base.progress import progress_bar
 
+    if restore and (uf2 or drive or any(given.values())):
+        raise ForeflexError("--restore installs nothing; give it alone, or with --port or --all")
     boards = boards_to_flash(ports, every, uf2, drive)
+    if restore:
+        return _restore(boards)
     with progress_bar("flashing", 100, "%") as show:
         outcomes = flash_all(boards, lambda share: show(100 * share), **given)
     failures = []
@@ -75,6 +91,21 @@ def flash(
         click.echo(f"{done.port}: {done.robot} on {done.board}, {work}")
         for path in done.moved_aside:
             click.echo(f"{done.port}: the old file is kept on the board as {path}")
+    _raise_all(failures)
+
+
+def _restore(ports: list[str]) -> None:
+    from foreflex.device.restore import restore
+
+    failures = []
+    for port in ports:
+        try:
+            back = " and ".join(restore(port))
+        except ForeflexError as error:
+            failures.append(error)
+            continue
+        done = f"put {back} back; switch it off and on" if back else "no program was moved aside"
+        click.echo(f"{port}: removed the firmware, and {done}")
     _raise_all(failures)
 
 

@@ -90,7 +90,10 @@ settings = click.option(
 )
 config = click.option("--config", type=FILE, help="A TOML file of settings.")
 arena = click.option("--arena", metavar="NAME|FILE", help="[default: the task's, or random]")
-robot = click.option("--robot", metavar="pico|xrp|FILE", help="[default: the task's, or pico]")
+ROBOTS = "pico, xrp, xrp-kit, xrp-beta, 3pi, 3pi-turtle, 3pi-hyper, car or a profile"
+robot = click.option(
+    "--robot", metavar="NAME|FILE", help=f"{ROBOTS}.  [default: the task's, or pico]"
+)
 runtime = click.option(
     "--runtime",
     type=click.Choice(["cpython", "micropython"], case_sensitive=False),

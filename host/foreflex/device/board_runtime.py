@@ -7,7 +7,9 @@ from typing import IO, Any, cast
 from mpremote.transport import TransportError
 
 from foreflex.device.devices import locate
+from foreflex.device.drives import is_drive
 from foreflex.device.repl import interrupted
+from foreflex_base.errors import ForeflexError
 from foreflex_build.linker import linked
 from foreflex_build.mpy import compiled
 from foreflex_fw.boards.lockstep import envelope
@@ -31,6 +33,11 @@ class BoardRuntime(Remote):
         with ExitStack() as stack:
             self.board = board = stack.enter_context(interrupted(locate(port)))
             stack.callback(self._restart)
+            if is_drive(board):
+                raise ForeflexError(
+                    f"{board.port}: its files are on a FAT drive, which this runtime's saves "
+                    "could damage; use a Pico"
+                )
             code = compiled(linked("boards.lockstep"), board.architecture())  # it has no drivers
             files = {f"{HOME}/{path}": content for path, content in code.items()}
             files |= {f"{HOME}/{path.name}": path.read_bytes() for path in Path(folder).iterdir()}

@@ -13,9 +13,14 @@ from foreflex.device.ports import DockFound, connect_at, is_address
 from foreflex.device.wireless import is_running, ports_of
 from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
+from foreflex_sim.wiring import CONTROLLERS
 
 MORE_PORTS = "FOREFLEX_PORTS"  # radios and the like, with commas between
-_USB_IDS = {(0x2E8A, 0x0005), (0x1B4F, 0x0046)}  # MicroPython on a Pico, and on the XRP
+_USB_IDS = {
+    (0x2E8A, 0x0005): None,  # MicroPython on a Pico and many others, such as the XRP Beta
+    (0x1B4F, 0x0046): CONTROLLERS["xrp"].title,
+    (0x1FFB, 0x2043): CONTROLLERS["3pi"].title,
+}
 _PATIENCE_S = 0.9
 
 
@@ -81,7 +86,8 @@ def _ask(port: str, serial: str | None) -> Device:
     except DockFound:
         return Device(port, serial, "shining", robot="dock", answers=True)
     except LinkError as error:
-        return Device(port, serial, str(error).removeprefix(f"{port}: "))
+        boards = {each.device: _USB_IDS.get((each.vid, each.pid)) for each in comports()}
+        return Device(port, serial, str(error).removeprefix(f"{port}: "), board=boards.get(port))
 
 
 def connect(port: str | None = None) -> Robot:

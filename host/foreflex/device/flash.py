@@ -11,7 +11,9 @@ from typing import Any, Literal
 
 import msgspec
 
+from foreflex.device.builds import own_build
 from foreflex.device.devices import attached, locate
+from foreflex.device.drives import make_room_for_saves, require_ejected
 from foreflex.device.ports import DockFound, connect_at
 from foreflex.device.repl import Repl, interrupted
 from foreflex.device.uf2 import blank_boards, install_micropython, which_to_get
@@ -25,10 +27,12 @@ from foreflex_sim.wiring import CONTROLLERS
 
 RECORD = "foreflex.json"
 BOOT_S = 20
-# Controllers with their motor drivers on board, and the profile that each therefore stands for.
-# A Pico build runs on many boards, in any robot.
-_ROBOT_BOARDS = {"xrp": "xrp"}
-_MARKS = {"main.py": OWN_FILE_MARK, "boot.py": OWN_FILE_MARK, "robot.json": b'{"format":'}
+FIRMWARE_FOLDER = "lib/foreflex_fw"
+# The files that decide what a board does when it starts, and how ours begin. Pololu's menu is one.
+MARKS = {
+    **dict.fromkeys(("main.py", "main_menu.py", "boot.py"), OWN_FILE_MARK),
+    "robot.json": b'{"format":',
+}
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -38,6 +42,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     dock: bool = False
     shipped: str | None = None  # a shipped profile goes by name, and so follows new releases
     profile: Any = None
+    moved: dict[str, str] = {}  # where someone else's files went, by their own names
 
 
 class Flashed(msgspec.Struct, frozen=True):
@@ -61,8 +66,8 @@ def flash(
 ) -> Flashed:
     """Install the firmware, verify it and see it start. Name, settings and weights are kept.
 
-    With neither `robot` nor `dock`, a board stays what it was; a new one is refused, unless it is
-    a robot's own controller. `replace` allows moving someone else's main.py aside, and turning a
+    With neither `robot` nor `dock`, a board stays what it was; a new one is refused, unless it fits
+    only one robot. `replace` allows moving someone else's main.py aside, and turning a
     robot into a dock or back. `progress` is told the share done. `rule` and `task` are a user's
     files. Each takes the place of any flashed before.
     """
@@ -77,20 +82,33 @@ def flash(
                 raise ForeflexError(
                     f"{port}: a dock runs no rule or task; leave out --rule and --task"
                 )
-            files = {RECORD: msgspec.json.encode(record), **own, **_image(board, profile)}
-            foreign = _foreign(board, files, replace)
+            files = {**own, **_image(board, profile)}
+            moved = {path: _free_name(board, path) for path in _foreign(board, files, replace)}
+            require_ejected(board)
+            make_room_for_saves(board)
         except ForeflexError:
             board.restart()
             raise
-        moved = [_move_aside(board, path) for path in foreign]
-        written = _install(board, files, progress)
+        noted = {
+            RECORD: msgspec.json.encode(msgspec.structs.replace(record, moved=record.moved | moved))
+        }
+        if moved:
+            board.write(noted)  # first, so that `restore` finds them whatever happens next
+        for path, free in moved.items():
+            board.run(f"os.rename({path!r}, {free!r})")
+        written = _install(board, noted | files, progress)
         board.restart()
     with suppress(DockFound), connect_at(port, BOOT_S) as started:
         if fault := started.identity["about"].get("part_fault"):
             raise ForeflexError(f"{port}: {fault}")
     version = ".".join(map(str, board.version))
     return Flashed(
-        port, board.machine, version, profile.name if profile else "dock", written, moved
+        port,
+        board.machine,
+        version,
+        profile.name if profile else "dock",
+        written,
+        [*moved.values()],
     )
 
 
@@ -108,16 +126,20 @@ def _asked_for(
     return Record(1, profile=profile.document()), profile
 
 
-def _choose(board: Repl, asked: Record | None, replace: bool) -> Record:
+def stored_record(board: Repl, may_be_lost: bool = False) -> Record | None:
     stored = board.read(RECORD)
     try:
-        was = msgspec.json.decode(stored, type=Record) if stored else None
+        return msgspec.json.decode(stored, type=Record) if stored else None
     except msgspec.DecodeError:
-        if not (asked and replace):
-            raise ForeflexError(
-                f"{board.port}: a newer foreflex flashed it; upgrade, or give --robot and --replace"
-            ) from None
-        was = None
+        if may_be_lost:
+            return None
+        raise ForeflexError(
+            f"{board.port}: a newer foreflex flashed it; upgrade, or give --robot and --replace"
+        ) from None
+
+
+def _choose(board: Repl, asked: Record | None, replace: bool) -> Record:
+    was = stored_record(board, may_be_lost=bool(asked and replace))
     if asked and was and asked.dock != was.dock and not replace:
         # The beacon's pin is a motor's pin on the reference robot.
         raise ForeflexError(
@@ -125,16 +147,17 @@ def _choose(board: Repl, asked: Record | None, replace: bool) -> Record:
             "or rewire the board and add --replace"
         )
     if known := asked or was:
-        return known
-    for controller, shipped in _ROBOT_BOARDS.items():
-        if CONTROLLERS[controller].fits(board.machine):
-            return Record(1, shipped=shipped)
-    board.architecture(_build_for(board.machine))
-    fitting = [
-        f"--robot {path.stem}"
-        for path in sorted(PROFILES.glob("*.toml"))
+        return msgspec.structs.replace(known, moved=was.moved if was else {})
+    board.architecture()
+    names = [
+        path.stem
+        for path in sorted(PROFILES.glob("*.toml"), key=lambda path: path.stem)
         if (pins := load_profile(path).pins) and pins.family.fits(board.machine)
     ]
+    # A Pico build runs on many boards, in any robot. The others have their motor drivers on board.
+    if len(names) == 1 and not CONTROLLERS["pico"].fits(board.machine):
+        return Record(1, shipped=names[0])
+    fitting = [f"--robot {name}" for name in names]
     raise ForeflexError(
         f"{board.port}: {board.machine} does not say which robot it is in, and wrong pins can "
         f"drive the motors; give {' or '.join([*fitting, '--robot FILE'])}, as it is wired"
@@ -152,45 +175,37 @@ def _profile_of(record: Record, port: str) -> Profile | None:
 def _image(board: Repl, profile: Profile | None) -> dict[str, bytes]:
     files = robot_image(profile) if profile else dock_image()
     family = profile.pins.family if profile and profile.pins else CONTROLLERS["pico"]
-    architecture = board.architecture(_build_for(board.machine))
+    architecture = board.architecture()
     if not family.fits(board.machine):
         what = f"robot {profile.name!r}" if profile else "the dock"
+        steps = CONTROLLERS["pico"].fits(board.machine) and own_build(family.machine)
         raise ForeflexError(
             f"{board.port}: {what} needs a {family.title}, but this is {board.machine}; "
-            "check --robot and --port"
+            "check --robot and --port" + (f", or if it is one, {steps}" if steps else "")
         )
     return compiled(files, architecture)
-
-
-def _build_for(machine: str) -> str:
-    """The board's name on MicroPython's download page, if it is one that we know."""
-    if CONTROLLERS["xrp"].fits(machine):
-        return "SPARKFUN_XRP_CONTROLLER"
-    if CONTROLLERS["pico"].fits(machine):
-        return "RPI_PICO" + "2" * ("RP2350" in machine) + "_W" * ("W with" in machine)
-    return ""
 
 
 def _foreign(board: Repl, files: dict[str, bytes], replace: bool) -> list[str]:
     """Files of someone else's that `files` would replace."""
     foreign = [
         path
-        for path, mark in _MARKS.items()
-        if path in files and board.read(path, len(mark)) not in (None, b"", mark)
+        for path, mark in MARKS.items()
+        if (path in files or path == "main_menu.py")
+        and board.read(path, len(mark)) not in (None, b"", mark)
     ]
     if foreign and not replace:
         raise ForeflexError(
             f"{board.port}: its {' and '.join(foreign)} did not come from foreflex; "
-            f"add --replace to go on, which keeps a copy on the board as {foreign[0]}.old"
+            f"add --replace to go on, which keeps a copy on the board as {foreign[0]}.old "
+            "for `foreflex flash --restore` to put back"
         )
     return foreign
 
 
-def _move_aside(board: Repl, path: str) -> str:
+def _free_name(board: Repl, path: str) -> str:
     names = (f"{path}.old{number or ''}" for number in itertools.count())
-    free = next(name for name in names if board.read(name, 0) is None)
-    board.run(f"os.rename({path!r}, {free!r})")
-    return free
+    return next(name for name in names if board.read(name, 0) is None)
 
 
 def _install(board: Repl, files: dict[str, bytes], progress: Callable[[float], None]) -> int:
@@ -200,10 +215,10 @@ def _install(board: Repl, files: dict[str, bytes], progress: Callable[[float], N
     if count:
         board.remove("main.py")
         missing.pop("main.py", None)
-    for path, mark in _MARKS.items():
+    for path, mark in MARKS.items():
         if path not in files and board.read(path, len(mark)) == mark:
             board.remove(path)
-    board.remove_others("lib/foreflex_fw", files)
+    board.remove_others(FIRMWARE_FOLDER, files)
     if not count:
         return 0
     board.write({path: missing[path] for path in missing if "/" not in path})

@@ -10,12 +10,12 @@ from typing import Any
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
 
+from foreflex.device.builds import RELEASE, how_to_install
 from foreflex.device.ports import open_serial
 from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
 from foreflex_sim.image import OWN_FILE_MARK
 
-DOWNLOADS = "https://micropython.org/download/"
 OLDEST_VERSION = (1, 26)  # from then on, a slice assignment allocates nothing
 MPY_FORMAT = (6, 3)  # what mpy-cross writes
 # By their number in `sys.implementation._mpy`.
@@ -100,9 +100,9 @@ class Repl:
             "tuple(sys.implementation.version)[:3], getattr(sys.implementation, '_mpy', 0))"
         )
 
-    def architecture(self, build: str = "") -> str:
-        """What to compile for. An unfit board is refused; `build` names the MicroPython to get."""
-        cure = f"get the Arm UF2 from {DOWNLOADS}{build}, and run `foreflex flash --uf2 FILE`"
+    def architecture(self) -> str:
+        """What to compile for. An unfit board is refused, with the MicroPython to get."""
+        cure = how_to_install(self.machine)
         release = "MicroPython " + ".".join(map(str, self.version))
         if self.platform != "rp2":
             raise ForeflexError(
@@ -114,7 +114,7 @@ class Repl:
         if (self._mpy & 0xFF, self._mpy >> 8 & 3) != MPY_FORMAT:
             raise ForeflexError(
                 f"{self.port}: {release} needs a newer compiler; upgrade foreflex, or go back to "
-                f"1.29: {cure}"
+                f"{RELEASE}: {cure}"
             )
         if self._mpy >> 10 & 15 not in ARCHITECTURES:
             raise ForeflexError(f"{self.port}: this build of {release} runs no Arm code; {cure}")

@@ -30,6 +30,7 @@ OTHER = {"left": "right", "right": "left"}
 LOOK_S = 0.3
 PULSE_DUTY, PULSE_S = 0.5, 0.8
 STEP_DUTIES, STEP_S = (0.35, 0.55, 0.75), 0.7
+MOST_M_S = 1.6  # at full duty; a faster robot gets less of each duty
 LEAST_TURNS = 0.05  # less is backlash, or the robot being jolted
 MOST_MISFIT = 0.15
 HEADROOM = 0.85  # of the slower wheel's full speed, so that the robot can still steer
@@ -94,6 +95,8 @@ class _Test:
         }
         self.findings: list[Finding] = []
         self.stored: dict[str, float] = {}
+        flat_out_m_s = self.vehicle.flat_out_rad_s * self.vehicle.body.wheel_diameter_m / 2
+        self.gentleness = min(round(MOST_M_S / flat_out_m_s, 2), 1)
         self.may_drive = True
         self.unseen = False  # a wheel was driven, and neither an eye nor an encoder watched it
 
@@ -130,6 +133,9 @@ class _Test:
         self.may_drive = False
 
     def battery_v(self, seen: Columns) -> Floats:
+        """That which reaches the motors at full duty."""
+        if regulated_v := self.settings.get("motor.regulated_v"):
+            return np.full(len(seen["tick"]), regulated_v)
         for signal in self.probe.setup.readings("battery"):
             return seen[signal.name]
         return np.full(len(seen["tick"]), self.settings["motor.supply_v"])
@@ -151,7 +157,7 @@ class _Test:
 
     def wheel_faults(self, driven: str) -> list[str]:
         """Pulse one motor. Only an eye can tell a reversed motor from a reversed encoder."""
-        left, right = (PULSE_DUTY * (side == driven) for side in SIDES)
+        left, right = (self.gentleness * PULSE_DUTY * (side == driven) for side in SIDES)
         sight: str | None = "again"
         while sight == "again":
             seen = self.probe.pulse(left, right, PULSE_S)
@@ -193,7 +199,7 @@ class _Test:
             math.pi * self.settings["body.wheel_diameter_m"] / self.settings["body.counts_per_turn"]
         )
         steps: dict[str, list[DutyStep]] = {side: [] for side in SIDES}
-        for duty in (way * size for size in STEP_DUTIES for way in (1, -1)):
+        for duty in (self.gentleness * way * size for size in STEP_DUTIES for way in (1, -1)):
             seen = self.probe.pulse(duty, -duty, STEP_S)
             for side, sign in zip(SIDES, np.sign((duty, -duty)), strict=True):
                 # The battery sags under a duty, which shows in the next tick's reading.
@@ -231,6 +237,12 @@ class _Test:
     def after(self, step: Step) -> Columns:
         """The readings once the owner has done `step`; none if it is skipped."""
         return self.probe.look(LOOK_S) if self.owner.does(step) else {}
+
+    def awake(self, step: Step, seconds: float) -> Columns:
+        if self.may_drive and self.owner.does(step):
+            with suppress(Halted):  # its cause is another part's to name
+                return self.probe.pulse(0, 0, seconds)
+        return {}
 
     def note(self, part: str, faults: Iterable[str], remark: str = "") -> bool:
         found = [

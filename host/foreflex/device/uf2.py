@@ -1,37 +1,22 @@
 """Blank boards: they show up as a drive, and take MicroPython as a UF2 file copied there."""
 
 import os
-import string
 import struct
-import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from foreflex.device.builds import BUILDS, DOWNLOADS, RELEASE
 from foreflex.device.devices import attached
-from foreflex.device.repl import DOWNLOADS
+from foreflex.device.drives import mount_points
 from foreflex_base.errors import ForeflexError
 
 RESTART_S = 30
 MAX_BYTES = 32_000_000
 _CHIPS = {b"Board-ID: RPI-RP2": "RP2040", b"Board-ID: RP2350": "RP2350"}
 _FAMILIES = {"RP2040": 0xE48BFF56, "RP2350": 0xE48BFF59}  # Raspberry Pi's, for Arm code
-_BUILDS = {
-    "RP2040": {"Pico": "RPI_PICO", "Pico W": "RPI_PICO_W"},
-    "RP2350": {"Pico 2": "RPI_PICO2", "Pico 2 W": "RPI_PICO2_W", "XRP": "SPARKFUN_XRP_CONTROLLER"},
-}
 _BLOCK = struct.Struct("<8s20xI480x")  # the magic and the family
 _MAGIC = b"UF2\nWQ]\x9e"
-
-
-def _mount_points() -> Iterator[Path]:
-    if sys.platform == "win32":
-        yield from (Path(f"{letter}:/") for letter in string.ascii_uppercase[2:])
-    else:
-        for pattern in "Volumes/*", "media/*", "media/*/*", "run/media/*/*":
-            with suppress(OSError):
-                yield from Path("/").glob(pattern)
 
 
 def _chip_at(drive: Path) -> str | None:
@@ -43,7 +28,7 @@ def _chip_at(drive: Path) -> str | None:
 
 def blank_boards(drive: Path | None = None) -> dict[Path, str]:
     """The chip of each board that waits in its boot loader, by its drive."""
-    drives = [drive] if drive else _mount_points()
+    drives = [drive] if drive else mount_points()
     found = {path: chip for path in drives if (chip := _chip_at(path))}
     if drive and not found:
         raise ForeflexError(f"{drive}: not a board's boot drive; name the one with INFO_UF2.TXT")
@@ -51,10 +36,10 @@ def blank_boards(drive: Path | None = None) -> dict[Path, str]:
 
 
 def which_to_get(drive: Path, chip: str) -> str:
-    pages = ", ".join(f"{DOWNLOADS}{build} for a {name}" for name, build in _BUILDS[chip].items())
+    pages = ", ".join(f"{DOWNLOADS}{b.name} for the {b.board}" for b in BUILDS if b.chip == chip)
     return (
-        f"{drive}: this {chip} board needs MicroPython first; get the 1.29 Arm UF2 from {pages}, "
-        "then run `foreflex flash --uf2 FILE --robot ROBOT`"
+        f"{drive}: this {chip} board needs MicroPython first; get the {RELEASE} Arm UF2 from "
+        f"{pages}, then run `foreflex flash --uf2 FILE --robot ROBOT`"
     )
 
 

@@ -9,10 +9,11 @@ import msgspec
 
 from foreflex.control.robot import Robot
 from foreflex.device import keys, wireless
+from foreflex.device.builds import DOWNLOADS
 from foreflex.device.devices import locate
 from foreflex.device.flash import BOOT_S
 from foreflex.device.ports import connect_at, require_cable
-from foreflex.device.repl import DOWNLOADS, interrupted
+from foreflex.device.repl import interrupted
 from foreflex.link.connection import Refused
 from foreflex_base.errors import ForeflexError
 from foreflex_fw.link.frames import WIFI_FILE

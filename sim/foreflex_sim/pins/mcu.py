@@ -13,7 +13,8 @@ from pathlib import Path
 from foreflex_sim.pins.gpio import Gpio
 from foreflex_sim.pins.i2c import Buses
 from foreflex_sim.pins.lines import Terminal, Uart, Usb
-from foreflex_sim.pins.pio import StateMachine
+from foreflex_sim.pins.pio import FIFO_WORDS, StateMachine
+from foreflex_sim.pins.pulses import Pulses
 from foreflex_sim.pins.wlan import Wlan
 from foreflex_sim.wiring import ADC_FULL_SCALE_V
 
@@ -36,6 +37,8 @@ class Mcu:
         self.chip = board.rsplit(" ", 1)[-1]
         self.gpios = gpios
         self.gpio = Gpio()
+        self._pulses = Pulses(self.gpio.outside)
+        self.pulses = self._pulses.answers
         self.usb = Usb(terminal(folder / "usb"))
         self.uart = Uart(terminal(folder / "uart"))
         self.wlan = Wlan(lambda: self.now_us, lambda duration_us: self.sleep(duration_us, 0))
@@ -94,6 +97,12 @@ class Mcu:
             if machine.in_base in levels:
                 self._run(machine, seconds)
 
+    def catch_up(self) -> None:
+        """Bring the state machines that drive pins up to now."""
+        for machine in self.machines.values():
+            if machine.drives:
+                self._pulses.run(machine, self.now_us)
+
     def sleep(self, duration_us: int, wakes_on: int) -> None:
         self.busy_until_us += max(duration_us, 0)
         self.wakes_on = wakes_on
@@ -126,7 +135,10 @@ class Mcu:
     def adc_read(self, gpio: int) -> int:
         if gpio not in (range(26, 30) if self.gpios == 30 else range(40, 48)):
             raise ValueError("Pin doesn't have ADC capabilities")
-        code = min(max(int(4096 * self.volts.get(gpio, 0) / ADC_FULL_SCALE_V), 0), 4095)
+        self.catch_up()
+        driven = any(machine.high >> gpio & 1 for machine in self.machines.values())
+        share = driven or self.volts.get(gpio, 0) / ADC_FULL_SCALE_V
+        code = min(max(int(4096 * share), 0), 4095)
         return code << 4 | code >> 8
 
     def watchdog_start(self, timeout_ms: int) -> None:
@@ -168,23 +180,46 @@ class Mcu:
         return len(data)
 
     def pio_init(self, index: int, hz: int, data: bytes) -> None:
-        in_base, jmp_pin, shift_right, wrap_to, wrap_from, *words = array("H", data)
+        in_base, jmp_pin, shift_right, wrap_to, wrap_from, depth, *words = array("H", data)
         loaded = {tuple(m.words) for i, m in self.machines.items() if i // 4 == index // 4}
         if sum(map(len, loaded | {tuple(words)})) > _PIO_WORDS:
             raise OSError(errno.ENOMEM, "PIO memory is full")
         self.machines[index] = StateMachine(
-            words, hz, in_base, jmp_pin, shift_right, wrap_to, wrap_from
+            words, hz, in_base, jmp_pin, shift_right, wrap_to, wrap_from, depth
         )
+
+    def pio_drive(self, index: int, is_set: int, base: int, data: bytes) -> None:
+        """Give it pins for `set` or `out`. Each byte is a pin's first level and direction."""
+        machine = self.machines[index]
+        if is_set:
+            machine.set_base, machine.set_count = base, len(data)
+        else:
+            machine.out_base, machine.out_count = base, len(data)
+        for gpio, state in enumerate(data, base):
+            machine.values |= (state & 1) << gpio
+            machine.outputs |= state >> 1 << gpio
 
     def pio_active(self, index: int, on: int) -> None:
         self.machines[index].active = bool(on)
+        self.machines[index].now_us = self.now_us
         self._run(self.machines[index], 1e-4)
 
     def pio_level(self, index: int) -> int:
+        self.catch_up()
         return len(self.machines[index].fifo)
+
+    def pio_given(self, index: int) -> int:
+        self.catch_up()
+        return len(self.machines[index].given)
+
+    def pio_put(self, index: int, word: int) -> None:
+        if self.pio_given(index) == FIFO_WORDS:
+            raise ValueError("this put would wait")
+        self.machines[index].given.append(word)
 
     def pio_get(self, index: int, count: int) -> bytes:
         machine = self.machines[index]
+        self.catch_up()
         words = array("I")
         while len(words) < count and machine.fifo:
             words.append(machine.fifo.popleft())
@@ -193,6 +228,9 @@ class Mcu:
         return words.tobytes() if len(words) == count else b""
 
     def _run(self, machine: StateMachine, seconds: float) -> None:
+        if machine.drives:
+            self._pulses.run(machine, machine.now_us + 1e6 * seconds)
+            return
         outside, base = self.gpio.outside, machine.in_base
         levels = outside.get(base, 1) << base | outside.get(base + 1, 1) << base + 1
         machine.run(levels, seconds)

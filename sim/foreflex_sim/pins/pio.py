@@ -1,6 +1,6 @@
 """A PIO state machine that runs a program's real instruction words.
 
-It knows the instructions that read pins and count, and skips time spent spinning, which makes it
+It knows the instructions that foreflex uses, and skips time spent spinning, which makes it
 quick enough to sit under a whole run. The tests hold it against an independent emulator.
 """
 
@@ -9,8 +9,16 @@ from dataclasses import dataclass, field
 
 FIFO_WORDS = 4
 _WORD = 0xFFFFFFFF
-_JMP, _WAIT, _IN, _PUSH, _MOV, _SET = 0, 1, 2, 4, 5, 7
-_PINS, _X, _Y, _ISR, _OSR = 0, 1, 2, 6, 7  # operand codes; 3, which reads zero, is null
+_JMP, _WAIT, _IN, _OUT, _PUSH, _MOV, _SET = 0, 1, 2, 3, 4, 5, 7
+_PULL_BLOCK = 5
+_PINS, _X, _Y, _PINDIRS, _ISR, _OSR = (
+    0,
+    1,
+    2,
+    4,
+    6,
+    7,
+)  # operand codes; 3, which reads zero, is null
 
 
 @dataclass
@@ -22,6 +30,15 @@ class StateMachine:
     shift_right: int
     wrap_to: int
     wrap_from: int
+    depth: int = FIFO_WORDS
+    out_base: int = 0
+    out_count: int = 0
+    set_base: int = 0
+    set_count: int = 0
+    values: int = 0  # these two have a bit for each GPIO
+    outputs: int = 0
+    now_us: float = 0  # how far it has run, if it drives pins
+    given: deque[int] = field(default_factory=deque)
     active: bool = False
     pc: int = 0
     fifo: deque[int] = field(default_factory=deque)
@@ -32,16 +49,27 @@ class StateMachine:
             (word >> 13, word >> 5 & 7, word & 31, 1 + (word >> 8 & 31)) for word in self.words
         ]
 
-    def run(self, levels: int, seconds: float) -> None:
-        """Run for a time in which the GPIOs stand at `levels`, a bit each."""
+    @property
+    def drives(self) -> bool:
+        return bool(self.out_count or self.set_count)
+
+    @property
+    def high(self) -> int:
+        return self.values & self.outputs
+
+    def run(self, levels: int, seconds: float) -> float:
+        """Run for a time in which the GPIOs stand at `levels`, a bit each, or until it drives one.
+
+        Returns how long it ran.
+        """
         if not self.active:
-            return
+            return seconds
         registers, program, fifo, pc = self._registers, self._program, self.fifo, self.pc
         wrap_from = self.wrap_from
         registers[_PINS] = levels >> self.in_base & _WORD
-        cycles = round(seconds * self.hz)
-        seen = None
-        while cycles > 0:
+        cycles = allowed = round(seconds * self.hz)
+        seen, drove = None, False
+        while cycles > 0 and not drove:
             opcode, first, second, cost = program[pc]
             cycles -= cost
             if opcode == _MOV:
@@ -57,10 +85,26 @@ class StateMachine:
                 if first == 0 or self._holds(first, levels):
                     pc = second
                     continue
-            elif opcode == _PUSH and first == 0:
-                if len(fifo) < FIFO_WORDS:  # a full FIFO keeps its old words and loses the new
+            elif opcode == _PUSH and first < 2:
+                if len(fifo) < self.depth:  # a full FIFO keeps its old words and loses the new
                     fifo.append(registers[_ISR])
+                elif first:
+                    break
                 registers[_ISR] = 0
+            elif opcode == _PUSH and first == _PULL_BLOCK:
+                if not self.given:
+                    break
+                registers[_OSR] = self.given.popleft()
+            elif opcode == _OUT and first == _PINDIRS:  # shifting left, as is the default
+                bits, registers[_OSR] = divmod(registers[_OSR] << second, _WORD + 1)
+                self.outputs, drove = _put(self.outputs, bits, self.out_base, self.out_count), True
+            elif opcode == _SET and first == _PINDIRS:
+                self.outputs, drove = (
+                    _put(self.outputs, second, self.set_base, self.set_count),
+                    True,
+                )
+            elif opcode == _SET and first == _PINS:
+                self.values, drove = _put(self.values, second, self.set_base, self.set_count), True
             elif opcode == _WAIT and first & 3 == 1:
                 if registers[_PINS] >> second & 1 != first >> 2:
                     break
@@ -76,7 +120,10 @@ class StateMachine:
             if state == seen:
                 break
             seen = state
+        else:
+            seconds = (allowed - cycles) / self.hz
         self.pc = pc
+        return seconds
 
     def _holds(self, condition: int, levels: int) -> bool:
         registers = self._registers
@@ -90,3 +137,8 @@ class StateMachine:
             return value == 0
         registers[register] = value - 1 & _WORD
         return value != 0
+
+
+def _put(into: int, bits: int, base: int, count: int) -> int:
+    mask = (1 << count) - 1 << base
+    return into & ~mask | bits << base & mask

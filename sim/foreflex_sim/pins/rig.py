@@ -230,6 +230,7 @@ class Rig:
             self.plant.step(*(effort / self.plant.step_us for effort in self._effort))
             self._effort = [0.0, 0.0]
             self._step_due_us += self.plant.step_us
+            mcu.catch_up()
             parts.sense()
         if until_us == self._pumped_us + _PUMP_US:
             self._pumped_us = until_us

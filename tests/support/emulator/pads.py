@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from foreflex_sim.modelling.circuit import Pulse
 from foreflex_sim.pins.i2c import I2cDevice, heard_from
+from foreflex_sim.pins.pulses import DARK_US
 from foreflex_sim.wiring import ADC_FULL_SCALE_V
 
 _FIRST_ADC_GPIO = 26
@@ -16,6 +18,8 @@ class Pads:
         self.outside: dict[int, int] = {}  # levels at which switches hold pins
         self.volts: dict[int, float] = {}
         self.i2c_devices: dict[int, list[I2cDevice]] = {}  # by SDA pin
+        self.pulses: dict[int, Pulse] = {}
+        self._sent_pulses: dict[int, Pulse] = {}
         self._edges: list[tuple[float, int, int | None]] = []
         self._held_until_ns: dict[int, float] = {}
         self._sent_outside: dict[int, int] = {}
@@ -41,6 +45,11 @@ class Pads:
         for gpio, volts in self.volts.items() - self._sent_volts.items():
             code = min(max(int(4096 * volts / ADC_FULL_SCALE_V), 0), 4095)
             commands.append(["adc", gpio - _FIRST_ADC_GPIO, code])
+        if self.pulses != self._sent_pulses:
+            self._sent_pulses = {**self.pulses}
+            commands.append(
+                ["pulses", [[gpio, *each, DARK_US] for gpio, each in self.pulses.items()]]
+            )
         self._edges, self._sent_outside, self._sent_volts = [], {**self.outside}, {**self.volts}
         return commands
 

@@ -5,11 +5,14 @@ from array import array
 from .wire import Any
 
 SHIFT_LEFT, SHIFT_RIGHT = range(2)
+IN_LOW, IN_HIGH, OUT_LOW, OUT_HIGH = range(4)
+JOIN_RX = 2
 _OPERANDS = {
     "pins": 0,
     "x": 1,
     "y": 2,
     "null": 3,
+    "pindirs": 4,
     "isr": 6,
     "osr": 7,
     "invert": lambda source: source | 8,
@@ -20,11 +23,27 @@ _OPERANDS = {
     "x_not_y": 5,
     "pin": 6,
     "noblock": 0,
+    "block": 1,
 }
+_INSTRUCTIONS = [
+    "label",
+    "wrap_target",
+    "wrap",
+    "jmp",
+    "wait",
+    "in_",
+    "out",
+    "push",
+    "pull",
+    "mov",
+    "set",
+]
 
 
 class Program:
-    def __init__(self, source: Any, shift_right: int) -> None:
+    def __init__(self, source: Any, shift_right: int, depth: int, outs: Any, sets: Any) -> None:
+        """`outs` and `sets` hold the first state of each pin that it drives."""
+        self.depth, self.outs, self.sets = depth, outs, sets
         self.shift_right = shift_right
         self.wrap_from = -1
         self.wrap_to = 0
@@ -34,7 +53,7 @@ class Program:
         names = source.__globals__
         before = names.copy()
         names.update(_OPERANDS)
-        for name in ("label", "wrap_target", "wrap", "jmp", "wait", "in_", "push", "mov", "set"):
+        for name in _INSTRUCTIONS:
             names[name] = getattr(self, name)
         source()
         names.clear()
@@ -66,6 +85,12 @@ class Program:
     def in_(self, source: int, bits: int) -> "Program":
         return self._emit(2, source, bits & 31)
 
+    def out(self, target: int, bits: int) -> "Program":
+        return self._emit(3, target, bits & 31)
+
+    def pull(self, block: int = 1) -> "Program":
+        return self._emit(4, 4 | block, 0)
+
     def push(self, block: int = 1) -> "Program":
         return self._emit(4, block, 0)
 
@@ -80,5 +105,8 @@ class Program:
         return self
 
 
-def asm_pio(*, in_shiftdir: int = SHIFT_LEFT) -> Any:
-    return lambda source: Program(source, in_shiftdir)
+def asm_pio(
+    *, in_shiftdir: int = SHIFT_LEFT, fifo_join: int = 0, out_init: Any = (), set_init: Any = None
+) -> Any:
+    depth, sets = 8 if fifo_join == JOIN_RX else 4, () if set_init is None else (set_init,)
+    return lambda source: Program(source, in_shiftdir, depth, out_init, sets)

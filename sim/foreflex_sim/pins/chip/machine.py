@@ -12,14 +12,14 @@ class Pin:
     PULL_UP, PULL_DOWN = 1, 2
 
     def __init__(
-        self, name: int | str, mode: int = -1, pull: int = 0, *, value: int | None = None
+        self, name: int | str, mode: int = -1, pull: int | None = 0, *, value: int | None = None
     ) -> None:
         self.gpio = OWN_LED if name == "LED" else int(name)
         ask("pin_check", self.gpio, name == "LED")
         if value is not None:
             self.value(value)
         if mode >= 0:
-            tell("pin_init", self.gpio, mode, pull)
+            tell("pin_init", self.gpio, mode, pull or 0)
 
     def value(self, level: int | None = None) -> int | None:
         if level is None:

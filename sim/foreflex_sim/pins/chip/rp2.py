@@ -13,24 +13,46 @@ __all__ = ["PIO", "StateMachine", "asm_pio"]
 class PIO:
     SHIFT_LEFT = assembler.SHIFT_LEFT
     SHIFT_RIGHT = assembler.SHIFT_RIGHT
+    IN_HIGH = assembler.IN_HIGH
+    OUT_LOW = assembler.OUT_LOW
+    JOIN_RX = assembler.JOIN_RX
 
 
 class StateMachine:
     def __init__(
-        self, index: int, program: Program, *, freq: int, in_base: Pin, jmp_pin: Pin | None = None
+        self,
+        index: int,
+        program: Program,
+        *,
+        freq: int,
+        in_base: Pin,
+        jmp_pin: Pin | None = None,
+        out_base: Pin | None = None,
+        set_base: Pin | None = None,
     ) -> None:
         self._index = index
-        self._fifo = array("I", bytes(32))
+        self._fifo = array("I", bytes(36))
         pins = array("H", [in_base.gpio, jmp_pin.gpio if jmp_pin else 0])
-        layout = array("H", [program.shift_right, program.wrap_to, program.wrap_from])
+        layout = array(
+            "H", [program.shift_right, program.wrap_to, program.wrap_from, program.depth]
+        )
         words = pins + layout + program.words
         ask("pio_init", index, freq, 0, words, 0, 2 * len(words))
+        for is_set, base, states in (0, out_base, program.outs), (1, set_base, program.sets):
+            if base and states:
+                tell("pio_drive", index, is_set, base.gpio, bytes(states), 0, len(states))
 
     def active(self, on: int) -> None:
         tell("pio_active", self._index, on)
 
     def rx_fifo(self) -> int:
         return ask("pio_level", self._index)
+
+    def tx_fifo(self) -> int:
+        return ask("pio_given", self._index)
+
+    def put(self, word: int) -> None:
+        ask("pio_put", self._index, word)
 
     def get(self, into: Any = None) -> Any:
         count = len(into) if into else 1
@@ -39,5 +61,5 @@ class StateMachine:
         if not into:
             return self._fifo[0]
         for at in range(count):
-            into[at] = self._fifo[at] & 0xFFFF  # only arrays of type "H" are modelled
+            into[at] = self._fifo[at]  # which keeps as many bits as fit
         return into

@@ -32,6 +32,10 @@ const chip = new Chip(link, fs.readFileSync(bootrom), tickMarks.map(Number));
 const commands = {
   run: (untilNs) => chip.run(untilNs),
   edges: (edges) => chip.pads.schedule(edges),
+  pulses(pulses) {
+    chip.pads.catchUp();
+    chip.pads.pulses = pulses;
+  },
   adc: (channel, code) => (chip.codes[channel] = code),
   usb: (data) => chip.usb.hostWrites(Buffer.from(data, "hex")),
   uart: (data) => chip.uarts.forEach((uart) => uart.hostWrites(Buffer.from(data, "hex"))),

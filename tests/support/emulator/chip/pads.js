@@ -2,11 +2,13 @@
 "use strict";
 
 const PWM_FUNCTION = 4;
+const JOIN_RX = 1 << 31;
 
 exports.Pads = class {
   constructor(chip) {
     Object.assign(this, { chip, outside: Array(30).fill(null), driven: Array(30).fill(null) });
     this.edges = []; // [nanoseconds, GPIO, level], in order
+    this.pulses = []; // with which parts answer a state machine; see `Pulse`
   }
 
   attach(mcu) {
@@ -50,16 +52,32 @@ exports.Pads = class {
   // Inputs and PIO are only brought up to date when the core looks at them.
   catchUp() {
     const { nowNs } = this.chip;
-    while (this.edges.length && this.edges[0][0] <= nowNs) {
-      const [atNs, gpio, level] = this.edges.shift();
-      for (const machine of this.machines) this.run(machine, atNs);
+    for (;;) {
+      const edgeNs = this.edges[0]?.[0] ?? Infinity;
+      if (this.machines.some((machine) => this.run(machine, Math.min(edgeNs, nowNs)))) continue;
+      if (edgeNs > nowNs) return;
+      const [, gpio, level] = this.edges.shift();
       this.outside[gpio] = level;
       this.settle(this.mcu.gpio[gpio]);
     }
-    for (const machine of this.machines) this.run(machine, nowNs);
   }
 
+  answer(fallen, high, atNs) {
+    for (const [gpio, trigger, afterUs, highUs, emitter, darkUs] of this.pulses) {
+      if (!((fallen >> trigger) & 1)) continue;
+      const lit = emitter === null || (high >> emitter) & 1;
+      const riseNs = atNs + 1000 * afterUs;
+      this.schedule([[riseNs, gpio, 1], [riseNs + 1000 * (lit ? highUs : darkUs), gpio, 0]]);
+    }
+    this.refresh();
+  }
+
+  // Returns true if it stopped early, having driven a pin.
   run(machine, untilNs) {
+    const { pio, rxFIFO: fifo } = machine;
+    const depth = machine.shiftCtrl & JOIN_RX ? 8 : 4; // rp2040js does not join FIFOs
+    if (fifo.size !== depth) machine.rxFIFO = new fifo.constructor(depth);
+    const wasHigh = pio.pinValues & pio.pinDirections;
     const cycleNs = ((machine.clockDivInt + machine.clockDivFrac / 256) * 1e9) / this.mcu.clkSys;
     let before = null;
     while (machine.enabled && machine.ranUntilNs < untilNs) {
@@ -74,7 +92,13 @@ exports.Pads = class {
       machine.cycles = 0;
       machine.step();
       machine.ranUntilNs += machine.cycles * cycleNs;
+      const high = pio.pinValues & pio.pinDirections;
+      if (high !== wasHigh) {
+        this.answer(wasHigh & ~high, high, machine.ranUntilNs);
+        return true;
+      }
     }
     machine.ranUntilNs = Math.max(machine.ranUntilNs, untilNs);
+    return false;
   }
 };

@@ -1,0 +1,30 @@
+"""Saving on a board that shows its flash to the computer as a FAT drive."""
+
+import vfs
+
+from foreflex_fw.core.declarations import Refusal
+from foreflex_fw.portable import Any
+from foreflex_fw.storage.drive_file import BLOCKS, NAME, device_at, first_block
+from foreflex_fw.storage.store import Store
+
+_FOLDER = "/saves"
+
+
+class DriveStore(Store):
+    def __init__(self) -> None:
+        super().__init__(_FOLDER)
+        self._block = first_block(NAME)
+        if self._block is not None:
+            try:
+                vfs.mount(vfs.VfsLfs2(device_at(self._block), progsize=256), _FOLDER)
+            except OSError:
+                self._block = None
+
+    def write(self, name: str, fields: "dict[str, Any]", *parts: Any) -> None:
+        """If the file has been moved or deleted since the boot, its blocks may be another's."""
+        if self._block is None or first_block(NAME, BLOCKS - 1) != self._block:
+            raise Refusal(
+                "%s on the robot's drive is missing or spoilt, so its %s cannot be saved; "
+                "delete any such file, and run `foreflex flash`" % (NAME, name)
+            )
+        super().write(name, fields, *parts)

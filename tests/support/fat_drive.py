@@ -1,0 +1,120 @@
+"""Runs on unix MicroPython: saves on a FAT drive in RAM, with power cuts and a meddling host."""
+
+# ruff: noqa: PTH
+
+import os
+import sys
+
+import vfs
+
+BLOCK = 4096
+memory = bytearray(b"\xff" * (1024 * BLOCK))
+written = set()
+writes_left = [-1]
+
+
+class PowerCut(BaseException):
+    pass
+
+
+class Flash:
+    """As `rp2.Flash`."""
+
+    def __init__(self, start=0, len=1024 * BLOCK):
+        self.start, self.blocks = start, len // BLOCK
+
+    def readblocks(self, block, into, offset=0):
+        at = self.start + block * BLOCK + offset
+        into[:] = memoryview(memory)[at : at + len(into)]
+
+    def writeblocks(self, block, data, offset=0):
+        at = self.start + block * BLOCK + offset
+        written.update(range(at // BLOCK, (at + len(data) - 1) // BLOCK + 1))
+        writes_left[0] -= 1
+        if not writes_left[0]:
+            memory[at : at + len(data) // 2] = data[: len(data) // 2]
+            raise PowerCut
+        memory[at : at + len(data)] = data
+
+    def ioctl(self, operation, block):
+        if operation == 6:
+            self.writeblocks(block, b"\xff" * BLOCK)
+        return {4: self.blocks, 5: BLOCK}.get(operation, 0)
+
+
+sys.modules["rp2"] = type("rp2", (), {"Flash": Flash})
+from foreflex_fw.core.declarations import Refusal  # noqa: E402
+from foreflex_fw.storage import drive_file  # noqa: E402
+from foreflex_fw.storage.drive_store import DriveStore  # noqa: E402
+
+
+def reboot():
+    for _, at in vfs.mount():
+        vfs.umount(at)
+    vfs.mount(vfs.VfsFat(Flash()), "/")
+    os.chdir("/")
+    return DriveStore()
+
+
+def put(name, data):
+    with open(name, "wb") as file:
+        file.write(data)
+
+
+def refuses(store):
+    written.clear()
+    try:
+        store.write("weights", {"n": -1})
+    except Refusal:
+        return not written
+    return False
+
+
+def leave_gaps():
+    for number in range(6):
+        put(f"demo{number}.py", bytes([number]) * 9000)
+    os.remove("demo1.py")
+    os.remove("demo3.py")
+
+
+vfs.VfsFat.mkfs(Flash())
+assert refuses(reboot()), "it saved with no file of its own"
+leave_gaps()
+reboot()
+assert drive_file.make()
+assert sorted(os.listdir()) == ["demo0.py", "demo2.py", "demo4.py", "demo5.py", drive_file.NAME]
+
+first = drive_file.first_block(drive_file.NAME)
+store, saved, cuts = reboot(), 0, 0
+written.clear()
+store.write("weights", {"n": saved}, bytes(5000))
+for writes in range(1, 40):
+    writes_left[0] = 1 + writes % 13
+    try:
+        store.write("weights", {"n": saved + 1}, bytes(5000))
+    except PowerCut:
+        cuts += 1
+    writes_left[0] = -1
+    store = reboot()
+    found = store.read("weights")[0]["n"]
+    assert found in (saved, saved + 1)
+    saved = found
+assert cuts > 10 and saved > 3, (cuts, saved)
+assert written <= set(range(first, first + drive_file.BLOCKS)), "it wrote outside its file"
+assert drive_file.make() and reboot().read("weights")[0]["n"] == saved, "flashing lost the saves"
+
+with open(drive_file.NAME, "rb") as file:
+    copy = file.read()
+store = reboot()
+vfs.VfsFat(Flash()).remove(drive_file.NAME)  # as a computer would, behind the robot's back
+assert refuses(store), "it saved into blocks that are free"
+
+reboot()
+put("gap", bytes(9000))
+put("other.py", bytes(9000))
+os.remove("gap")
+reboot()
+put(drive_file.NAME, copy)
+assert refuses(reboot()), "it saved into a file that is in pieces"
+assert drive_file.make() and reboot().read("weights")[0]["n"] == saved, "the copy was lost"
+print("sound")
