@@ -10,6 +10,8 @@ from typing import Any
 from benchmarks.table import Plan, Row, main
 from foreflex.link.frames import encode
 from foreflex.records.tasks import built_in_tasks
+from foreflex_fw.behaviours import racing
+from foreflex_fw.behaviours.following import Following
 from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_fw.core import board
 from foreflex_fw.core.catalog import parameters
@@ -18,7 +20,7 @@ from foreflex_fw.core.gate import FAULT
 from foreflex_fw.kernels import WEIGHT_MAX
 from foreflex_fw.link import frames
 from tests.support.armv6m import shadowed
-from tests.support.readings import ABOUT, PLACE
+from tests.support.readings import ABOUT_EQUIPPED
 
 PARAMS = parameters()
 RUNS = [
@@ -48,7 +50,8 @@ def hostile_readings(rng: random.Random) -> Iterator[list[int]]:
     choices: list[tuple[int, ...]] = []
     choices += [(0, 1, -1, 40, 32767, -32768)] * 2 + [ranges_mm] * 3 + [(0, 0, 0, 1)] * 2
     choices += [(0, 0, 1, board.BEACON_MAX)] * 2 + [(0, 0, 0, 0, 0, 1), (0, 1, 4800, 32767), (0,)]
-    held = [0] * len(PLACE)
+    choices += [(0, 100, 1000, 1000, 2**29, -1)] * 5
+    held = [0] * len(choices)
     counts = [0, 0]
     while True:
         for place, values in enumerate(choices):
@@ -58,16 +61,28 @@ def hostile_readings(rng: random.Random) -> Iterator[list[int]]:
         yield counts + held[2:]
 
 
+def _hurry(task: Following) -> None:
+    """Skip the sweep, and take the course that is in the weights as known."""
+    task.legs, task.view.samples = [(0, 0, 2)], 1
+    for at in range(task.view.n):
+        task.view.span[at] = 1000
+    if isinstance(racer := task.loop, racing.Racer):
+        racer.shown[racing.STAGE] = racing.RACING
+        racer.bars = -1
+
+
 def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -> Counter[str]:
     """Run from weights at their limits. It raises on any wrap. Returns the kernels' call counts."""
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder, shadowed() as calls:
-        lockstep = Lockstep({}, folder, ABOUT)
+        lockstep = Lockstep({}, folder, ABOUT_EQUIPPED)
         robot = lockstep.robot
         robot.prepare(task, rule, seed, HURRIED | values, None)
         for _, block in robot.brain.context.weights.blocks:
             for place in range(len(block) * (seed % 2)):
                 block[place] = rng.choice((-WEIGHT_MAX, WEIGHT_MAX))
+        if isinstance(robot.brain.task, Following):
+            _hurry(robot.brain.task)
         robot.start(ticks, None, False)
         lockstep.serve(encode(frames.HELLO, 1) + encode(frames.BEAT, 1))
         for _, readings in zip(range(ticks), hostile_readings(rng), strict=False):
@@ -124,7 +139,7 @@ def _users_of(name: str) -> list[tuple[str, str]]:
 @cache
 def _read_by(task: str, rule: str) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
-        robot = Lockstep({}, folder, ABOUT).robot
+        robot = Lockstep({}, folder, ABOUT_EQUIPPED).robot
         robot.prepare(task, rule, 0, {}, None)
     return set(robot.brain.context.settings.readers)
 

@@ -11,7 +11,7 @@ from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs, w
 from foreflex.records.result import Result
 from foreflex.study import stats
 from foreflex_fw.core.wiring import WIRING
-from foreflex_fw.learning.correlation import LIMIT, SOFT_LIMIT
+from foreflex_fw.learning.banks import LIMIT, SOFT_LIMIT
 
 
 def iso3(plan: Plan) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from benchmarks.extremes import PARAMS, RUNS, ends
 from foreflex_fw import exact
 from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_fw.core.declarations import Settings
-from tests.support.readings import ABOUT
+from tests.support.readings import ABOUT_EQUIPPED
 
 
 def numbers(thing, seen):
@@ -30,7 +30,7 @@ def numbers(thing, seen):
 
 @pytest.mark.parametrize(("task", "rule"), RUNS)
 def test_no_step_shows_before_the_last_and_no_follower_is_left_behind(tmp_path, task, rule):
-    robot = Lockstep({}, str(tmp_path), ABOUT).robot
+    robot = Lockstep({}, str(tmp_path), ABOUT_EQUIPPED).robot
     robot.prepare(task, rule, 1, {}, None)
     context, rng = robot.brain.context, random.Random(1)
 

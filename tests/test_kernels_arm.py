@@ -35,7 +35,19 @@ def test_the_running_firmware_matches_in_every_kernel():
     calls = Counter()
     for seed, (task, rule) in enumerate(RUNS):
         calls += abuse(task, rule, {}, seed, 40) + abuse(task, rule, corner(seed), seed + 1, 25)
-    assert set(calls) == set(KERNEL) - {"shrink"}  # which is for users' rules
+    assert set(calls) == set(KERNEL) - {"copy_ring", "unlikeness"}  # these take a whole lap
+
+
+@quick
+@given(vectors(WEIGHT_MAX, 7), vectors(WEIGHT_ONE, 9), edgy(2**29), edgy(2**29))
+def test_the_tables_of_a_lap(table, ring, place_um, amount):
+    assert (
+        min(table) // 1024 <= checked(KERNEL["read_at"], table, 7, place_um) <= max(table) // 1024
+    )
+    assert checked(KERNEL["unlikeness"], table, 7, ring, 9, 4, 7) >= 0
+    checked(KERNEL["add_at"], table, 7, place_um, amount)
+    checked(KERNEL["copy_ring"], table, 7, ring, 9, 6, 5)
+    assert list(table) == [*ring[6:], *ring[:2], 0, 0]
 
 
 @quick

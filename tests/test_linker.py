@@ -6,14 +6,19 @@ import symtable
 from functools import partial
 
 import pytest
+from msgspec.structs import replace
 
 import foreflex
 from foreflex.records.tasks import built_in_tasks
 from foreflex_build.linker import linked
 from foreflex_build.linker.rewriting import Rewriter
 from foreflex_build.mpy import build, compiled
+from foreflex_sim.arenas.arena import Dock
+from foreflex_sim.arenas.layouts import load_arena
+from foreflex_sim.arenas.tape import Course
 from foreflex_sim.modelling.kinds import driver_of, kind_names
 from foreflex_sim.runtimes.launchers import BOOT, MicroPython
+from tests.support.readings import EQUIPPED
 from tests.support.rigs import needs_micropython
 
 RUNS = [
@@ -73,11 +78,14 @@ def test_it_describes_itself_and_learns_as_the_source_does(tmp_path):
     build(linked("boards.lockstep"), "x64", tmp_path)
     boot = f"import sys; sys.path[:] = [{str(tmp_path)!r}]; {BOOT}"
 
+    arena = replace(load_arena("track", 1), dock=Dock((0, 0)))
+
     def life(runtime):
-        with foreflex.simulate(seed=1, runtime=runtime) as robot:
+        with foreflex.simulate(arena, EQUIPPED, seed=1, runtime=runtime) as robot:
             yield robot.parameters
             for task, rule in RUNS:
                 setup = robot.prepare(task, rule, seed=1, settings=HURRIED)
+                robot.simulator.body.place(Course(arena.line[0]).start)
                 run = robot.start(setup, 0.15)
                 robot.set({"wheels.kp": 0.6})
                 result = run.wait()

@@ -43,6 +43,11 @@ def exp(x: int) -> int:
     return UNIT * UNIT // total
 
 
+def share_followed(lag_us: int, rate_hz: int, scale: int) -> int:
+    """How much of its way a first-order lag goes in one tick, times `scale`."""
+    return divide((UNIT - exp(-UNIT * MILLION // (lag_us * rate_hz))) * scale, UNIT)
+
+
 def sin(x: int) -> int:
     """The sine, by its series, for x from 0 to pi."""
     total = term = x

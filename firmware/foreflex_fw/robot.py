@@ -9,7 +9,7 @@ from foreflex_fw.core.catalog import Catalog, parameters
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import ParamRow, Refusal, Settings
 from foreflex_fw.core.flash_table import FlashTable
-from foreflex_fw.core.gate import BUTTON, FAULT, FINISHED, IDLE, REASONS, STOPPED, Gate
+from foreflex_fw.core.gate import BUTTON, FAULT, FINISHED, GAVE_UP, IDLE, REASONS, STOPPED, Gate
 from foreflex_fw.core.wiring import wiring_of
 from foreflex_fw.link.link import NO_TIME, WHOLE_GAP, Link
 from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
@@ -90,8 +90,9 @@ class Robot:
                 wheels = brain.wheels
                 stale_ticks = brain.sense()
                 gate.supervise(stale_ticks, wheels.stalled_ticks, wheels.opposed, battery_mv[0])
-                if brain.task.done:
-                    gate.close(FINISHED)
+                if brain.task.done and gate.is_open:
+                    self.fault = brain.task.failure
+                    gate.close(GAVE_UP if self.fault else FINISHED)
                 if gate.is_open:
                     brain.task.step()
                     gate.drive(wheels.duty[0], wheels.duty[1])

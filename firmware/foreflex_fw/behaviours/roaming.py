@@ -33,7 +33,7 @@ AVOIDERS = {
 }
 
 GAIN = Param("reflex.turn_rad_s", 6, (0, 12), "rad/s", "Turn rate for a full response")
-CRUISE = Param("drive.speed_m_s", 0.25, (0, 1), "m/s", "Cruising speed")
+CRUISE = Param("drive.speed_m_s", 0.25, (0, 2), "m/s", "Cruising speed")
 REVERSE = Param("reflex.reverse_m_s", 0.15, (0, 0.5), "m/s", "Backing speed after a bump")
 BRAKE = Param("avoid.brake", 0.8, (0, 1), "", "Share of speed lost in the sharpest swerve")
 

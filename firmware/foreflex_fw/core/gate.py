@@ -22,6 +22,7 @@ REASONS = (
     "left wheel reversed",
     "right wheel reversed",
     "both wheels reversed",
+    "gave up",
 )
 (
     RUNNING,
@@ -37,6 +38,7 @@ REASONS = (
     LEFT_REVERSED,
     RIGHT_REVERSED,
     BOTH_REVERSED,
+    GAVE_UP,
 ) = range(len(REASONS))
 
 # Not parameters: no setting may keep the robot from stopping.

@@ -35,6 +35,11 @@ class Layout:
         start, end = self.spans.get(sense, (0, 0))[:2]
         return self.bearings_deg[start:end]
 
+    def places_um(self, sense: str, key: str) -> "list[int]":
+        """From each sensor's mount, to 0.1 mm, which a chip's floats hold exactly enough."""
+        rows = map(json.loads, self.lines())
+        return [100 * round(10_000 * row[6].get(key, 0)) for row in rows if row[4] == sense]
+
 
 def sectors(bearings_deg: "list[int]") -> "list[int]":
     """The sector of each sensor. Only the most central look AHEAD, and a pair is never both."""

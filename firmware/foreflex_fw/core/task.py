@@ -1,7 +1,7 @@
 """What a task is: a declaration, from which every tool learns of it, and a class that steps."""
 
 from foreflex_fw.core.context import Context
-from foreflex_fw.core.declarations import Signal
+from foreflex_fw.core.declarations import Refusal, Signal
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.portable import TYPE_CHECKING, Any, Ints, zeros
@@ -29,6 +29,7 @@ def declare(
     tune_minutes: float = 3,
     bin_s: float = 15,
     conditions: "tuple[str, ...]" = (),
+    tunes: "tuple[str, ...]" = (),
     trial: "dict[str, Any] | None" = None,
     episode_steps: "int | None" = None,
     robot: "str | None" = None,
@@ -47,6 +48,7 @@ def declare(
     cost: what `tune` makes small: one of the host's costs, a score, or "-" and a score.
     minutes, tune_minutes: how long those two let it run. A curve's point spans at least `bin_s`.
     conditions: the groups of settings that describe the test, which `tune` must not ease.
+    tunes: the groups that `tune` searches here, though they describe the test in other tasks.
     trial: the "settings" that make a run one trial of `evaluate`, and the one that is its "limit".
         It gets "grace_s" more to end by itself, and starts at least "from_dock_m" from the dock.
     episode_steps: the decisions after which Gymnasium cuts an episode short.
@@ -66,6 +68,7 @@ def declare(
         "tune_minutes": tune_minutes,
         "bin_s": bin_s,
         "conditions": conditions,
+        "tunes": tunes,
         "trial": trial,
         "episode_steps": episode_steps,
         "robot": robot,
@@ -78,6 +81,7 @@ class Task:
         """`make_loop()` builds the declared loop or controller that the run's rule calls for."""
         self.wheels = wheels
         self.done = False  # set to end the run
+        self.failure: Refusal | None = None  # why, if it has given up
         self.mode: Ints = zeros(1)  # these two are for the journal, if the task has them
         self.flat_batteries: Ints = zeros(1)
 

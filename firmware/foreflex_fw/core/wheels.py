@@ -4,7 +4,7 @@ from foreflex_fw.core.board import FULL_DUTY
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import TRACK, Senses
-from foreflex_fw.exact import MILLION, UNIT, divide, exp
+from foreflex_fw.exact import MILLION, divide, share_followed
 from foreflex_fw.kernels.motion import regulate, split
 from foreflex_fw.portable import zeros
 
@@ -16,7 +16,7 @@ LEFT_DEAD_BAND = Param("motor.left_dead_band_v", 0.4, (0, 3), "V", DEAD_HELP)
 RIGHT_DEAD_BAND = Param("motor.right_dead_band_v", 0.4, (0, 3), "V", DEAD_HELP)
 LAG = Param("motor.lag_s", 0.05, (0.01, 0.5), "s", "Time constant of a wheel's speed")
 REGULATED = Param("motor.regulated_v", 0, (0, 30), "V", "The motors' supply; 0: it is the battery")
-TOP_SPEED = Param("wheels.top_speed_m_s", 0.45, (0.05, 1), "m/s", "No wheel is asked for more")
+TOP_SPEED = Param("wheels.top_speed_m_s", 0.45, (0.05, 2), "m/s", "No wheel is asked for more")
 KP = Param("wheels.kp", 0.5, (0, 4), "", "Proportional gain on the speed error")
 KI = Param("wheels.ki_per_s", 8, (0, 50), "1/s", "Integral gain on the speed error")
 
@@ -54,8 +54,7 @@ class Wheels:
         for side, (gain, dead_band) in enumerate(sides):
             self.mv_per_speed[side] = divide(MILLION << 8, settings[gain])
             self.dead_band_mv[side] = settings.scaled(dead_band, 1000)
-        remains = exp(-UNIT * MILLION * MILLION // (settings[LAG] * settings[RATE]))
-        self.follow = divide((UNIT - remains) << 8, UNIT)
+        self.follow = share_followed(settings[LAG], settings.scaled(RATE), 256)
         self.half_track = settings.scaled(TRACK, 1 << 15)
         self.regulated_mv = settings.scaled(REGULATED, 1000)
         self.top_mm_s = settings.scaled(TOP_SPEED, 1000)

@@ -47,6 +47,12 @@ def signal_as_weight(signal: int) -> int:
 
 
 @inlined
+def signal_as_rate(signal: int) -> int:
+    """From 0 to 1, in the form of `exact.packed`."""
+    return signal << 6 | 14
+
+
+@inlined
 def times_rise(signal: int, rise: int, k: int) -> int:
     """A signal times a filter's rise in one step over its frequency `k`, which counts up to 1."""
     return signal * min((rise << 13) // k, 4096) + 2048 >> 12

@@ -2,6 +2,7 @@
 
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import Signal
+from foreflex_fw.learning.banks import Resonators
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.loop import Loop
 from foreflex_fw.portable import Any
@@ -12,6 +13,7 @@ class CorrelationLoop(Loop):
 
     block: str  # its weights are named after this, and then the rule
     inputs: int  # how many predictors there are
+    bank: Any = Resonators
     weights: "tuple[Signal, ...]" = ()  # show each predictor's summed weights, then the reflex's
     # Until the filtered reflex has faded to this, it masks the predictors. Only what came before
     # may be blamed for it: predictors that rise as it fades would undo the lesson.
@@ -19,7 +21,7 @@ class CorrelationLoop(Loop):
 
     def __init__(self, context: Context, name: str, rule: Any) -> None:
         super().__init__(context, name, rule)
-        self.rule: CorrelationRule = rule(context, self.block + "." + name, self.inputs)
+        self.rule: CorrelationRule = rule(context, self.block + "." + name, self.inputs, self.bank)
         self.predictors = self.rule.x  # each within ONE of zero
         self.strengths = context.signals.claim(*self.weights)
         self.turn_to_show = 0

@@ -4,7 +4,6 @@ from foreflex_fw.core.context import Context
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited
-from foreflex_fw.kernels.linear import resonate
 from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.own.base import RateParam
@@ -27,6 +26,7 @@ class IntegerCorrelation(UserRule):
 
     taken = UserRule.taken + " vector"
     _kind_of_weights = WeightVector
+    traces: Vector
 
     def step(self, u: Vector, u0: int, du0: int) -> int:
         """Each tick: the output, from the predictors, the reflex and its change since the last."""
@@ -53,14 +53,18 @@ class IntegerInstance(RuleInstance):
 
 
 class OwnIntegerCorrelation(CorrelationRule):
-    def __init__(self, file: UserFile, context: Context, name: str, predictors: int) -> None:
-        super().__init__(context, name, predictors)
+    def __init__(
+        self, file: UserFile, context: Context, name: str, predictors: int, *bank: Any
+    ) -> None:
+        super().__init__(context, name, predictors, *bank)
         self.context = context
         self.vector = WeightVector(self.w, self.n)
         self.vector.limit = self.limit
         for _, signal in file.signals:
             signal.scale = ONE
-        instance = self.instance = IntegerInstance(file, context, name, self.vector)
+        instance = self.instance = IntegerInstance(
+            file, context, name, self.vector, traces=Vector(self.e, self.n)
+        )
         names = tuple([attribute for attribute, _ in file.signals])
         # One tuple costs the tick one look-up, where attributes would cost one apiece.
         self.parts: Any = instance, file.guard, instance.user, Vector(self.u, self.n), names
@@ -68,7 +72,7 @@ class OwnIntegerCorrelation(CorrelationRule):
     def step(self, plastic: bool) -> int:
         u, n = self.u, self.n
         instance, guard, user, predictors, names = self.parts
-        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
+        self.filter()
         du0, self.u0 = u[n] - self.u0, u[n]
         self.vector.limit = self.limit
         for block in instance.blocks:

@@ -38,6 +38,8 @@ class UserRule(UserCode):
 class Correlation(UserRule):
     """A neuron, in the place of `ico`. `w` has a weight for each filtered predictor."""
 
+    traces: "list[float]"  # what each weight should learn from: `u`, unless the task keeps traces
+
     def step(self, u: "list[float]", u0: float, du0: float) -> float:
         """Each tick: the output, from the predictors, the reflex and its change since the last."""
         raise NotImplementedError("Rule needs a method step(self, u, u0, du0)")

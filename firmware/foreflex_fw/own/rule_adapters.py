@@ -3,7 +3,6 @@
 from foreflex_fw.core.context import FROZEN, Context
 from foreflex_fw.core.declarations import Settings
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
-from foreflex_fw.kernels.linear import resonate
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.own.base import Weights
@@ -34,18 +33,21 @@ class RuleInstance(Instance):
 
 
 class OwnCorrelation(CorrelationRule):
-    def __init__(self, file: UserFile, context: Context, name: str, predictors: int) -> None:
-        super().__init__(context, name, predictors)
+    def __init__(
+        self, file: UserFile, context: Context, name: str, predictors: int, *bank: Any
+    ) -> None:
+        super().__init__(context, name, predictors, *bank)
         self.floats = Weights(self.w, self.n)
         self.floats.limit = abs(self.limit) / WEIGHT_ONE
         self.instance = RuleInstance(file, context, name, self.floats)
 
     def step(self, plastic: bool) -> int:
         u, n, instance = self.u, self.n, self.instance
-        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
+        self.filter()
         du0, self.u0 = u[n] - self.u0, u[n]
         self.floats.limit = abs(self.limit) / WEIGHT_ONE
         predictors = [u[j] / ONE for j in range(n)]
+        instance.user.traces = predictors if self.e is u else [self.e[j] / ONE for j in range(n)]
         v = instance.learn(plastic, instance.user.step, predictors, u[n] / ONE, du0 / ONE)
         if type(v) not in (int, float) or not -WILDEST <= v <= WILDEST:
             raise instance.nonsense("step", v, "a number within %d of zero" % WILDEST)

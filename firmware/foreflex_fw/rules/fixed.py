@@ -6,9 +6,9 @@ v = u0 + w * sum of u_j
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.kernels import WEIGHT_ONE
-from foreflex_fw.kernels.linear import dot, resonate
+from foreflex_fw.kernels.linear import dot
 from foreflex_fw.learning.correlation import CorrelationRule
-from foreflex_fw.portable import zeros
+from foreflex_fw.portable import Any, zeros
 
 WEIGHT = Param("fixed.weight", 0.35, (-4, 4), "", "Every weight of the fixed rule")
 
@@ -16,8 +16,8 @@ WEIGHT = Param("fixed.weight", 0.35, (-4, 4), "", "Every weight of the fixed rul
 class Fixed(CorrelationRule):
     role = "baseline"
 
-    def __init__(self, context: Context, name: str, predictors: int) -> None:
-        super().__init__(context, name, predictors)
+    def __init__(self, context: Context, name: str, predictors: int, *bank: Any) -> None:
+        super().__init__(context, name, predictors, *bank)
         self.w = zeros(self.n + 1)  # apart from the run's weights, which a host may load or reset
         context.on_settings(self.set_weights)
 
@@ -27,7 +27,5 @@ class Fixed(CorrelationRule):
             self.w[j] = weight
 
     def step(self, plastic: bool) -> int:
-        u, n = self.u, self.n
-        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
-        self.u0 = u[n]
-        return u[n] + dot(self.w, u, 0, n)
+        self.u0 = self.filter()
+        return self.u0 + dot(self.w, self.u, 0, self.n)

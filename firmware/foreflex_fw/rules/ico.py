@@ -6,7 +6,7 @@ A weight changes only while the reflex does, so learning ends when the reflex fa
 """
 
 from foreflex_fw.core.declarations import Param
-from foreflex_fw.kernels.linear import add_scaled, dot, resonate
+from foreflex_fw.kernels.linear import add_scaled, dot
 from foreflex_fw.learning.correlation import CorrelationRule
 
 MU = Param("ico.rate", 2.5, (0, 10), "", "ICO's learning rate")
@@ -17,9 +17,8 @@ class Ico(CorrelationRule):
 
     def step(self, plastic: bool) -> int:
         u, w, n = self.u, self.w, self.n
-        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
-        u0 = u[n]
+        u0 = self.filter()
         if plastic and u0 != self.u0:
-            add_scaled(w, u, n, self.mu, u0 - self.u0, self.limit)
+            add_scaled(w, self.e, n, self.mu, u0 - self.u0, self.limit)
         self.u0 = u0
         return u0 + dot(w, u, 0, n)

@@ -6,7 +6,7 @@ Every weight follows the output, the reflex's too, so each also correlates with 
 """
 
 from foreflex_fw.core.declarations import Param
-from foreflex_fw.kernels.linear import add_scaled, dot, resonate
+from foreflex_fw.kernels.linear import add_scaled, dot
 from foreflex_fw.learning.correlation import CorrelationRule
 
 MU = Param("iso.rate", 0.0075, (0, 10), "", "ISO's learning rate")
@@ -17,10 +17,9 @@ class Iso(CorrelationRule):
 
     def step(self, plastic: bool) -> int:
         u, w, n = self.u, self.w, self.n
-        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
-        self.u0 = u[n]
+        self.u0 = self.filter()
         v = self.u0 + dot(w, u, 0, n + 1)
         if plastic:
-            add_scaled(w, u, n + 1, self.mu, v - self.v, self.limit)
+            add_scaled(w, self.e, n + 1, self.mu, v - self.v, self.limit)
         self.v = v
         return v

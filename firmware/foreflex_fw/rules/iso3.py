@@ -8,7 +8,7 @@ reflex's filter. Between reflexes it is zero, so a weight cannot drift on its ow
 
 from foreflex_fw.core.declarations import Param
 from foreflex_fw.kernels.fixed_point import times_rise
-from foreflex_fw.kernels.linear import add_scaled, dot, resonate
+from foreflex_fw.kernels.linear import add_scaled, dot
 from foreflex_fw.learning.correlation import CorrelationRule
 
 MU = Param("iso3.rate", 16, (0, 40), "", "ISO3's learning rate")
@@ -19,12 +19,11 @@ class Iso3(CorrelationRule):
 
     def step(self, plastic: bool) -> int:
         u, w, n = self.u, self.w, self.n
-        resonate(u, self.x, self.source, self.k, self.d, self.y, self.dy, n + 1)
-        u0 = u[n]
+        u0 = self.filter()
         v = u0 + dot(w, u, 0, n)
         onset = abs(u0) - abs(self.u0)
         if plastic and onset > 0:
-            add_scaled(w, u, n, self.mu, times_rise(v - self.v, onset, self.k[n]), self.limit)
+            add_scaled(w, self.e, n, self.mu, times_rise(v - self.v, onset, self.k[n]), self.limit)
         self.u0 = u0
         self.v = v
         return v

@@ -3,7 +3,6 @@
 v = u0
 """
 
-from foreflex_fw.kernels.linear import resonate
 from foreflex_fw.learning.correlation import CorrelationRule
 
 
@@ -11,6 +10,5 @@ class Reflex(CorrelationRule):
     role = "baseline"
 
     def step(self, plastic: bool) -> int:
-        resonate(self.u, self.x, self.source, self.k, self.d, self.y, self.dy, self.n + 1)
-        self.u0 = self.u[self.n]
+        self.u0 = self.filter()
         return self.u0

@@ -177,7 +177,10 @@ class Run:
     def edit_arena(self, change: Change) -> None:
         """Make a change in a simulated arena now, whatever its `at_s`, and log it."""
         self._body().edit(change)
-        self.note_change(self._tick + 1, edit=replace(change, at_s=self.robot_s))
+        timed = replace(change, at_s=self.robot_s)
+        if self.tally.laps:
+            self.tally.laps.note(timed)
+        self.note_change(self._tick + 1, edit=timed)
 
     def place(self, pose: Pose) -> None:
         """Carry a simulated robot to (x_m, y_m, heading_rad), and log it. It is not told."""

@@ -5,11 +5,23 @@ import msgspec
 from foreflex.records.means import Mean
 from foreflex.records.places import Places
 from foreflex.records.weights import Weights
+from foreflex_sim.laps import Lap
 from foreflex_sim.scoring import Attempt
 
 
 def only_invalid(sensors: tuple[str, ...]) -> str:
     return f"only invalid readings from {', '.join(sensors)}; run `foreflex selftest`"
+
+
+def _lap_lines(laps: list[Lap]) -> dict[str, str]:
+    whole = [lap for lap in laps if lap.whole]
+    lines = {"laps": f"{len(whole)}, and the line was lost in {sum(lap.lost for lap in laps)}"}
+    for label, lap in zip(("first lap", "last lap"), whole[:1] + whole[1:][-1:], strict=False):
+        lines[label] = (
+            f"{lap.duration_s:.2f} s, {lap.reflex_events} reflex events, "
+            f"{1000 * lap.rms_error_m:.1f} mm from the line (RMS)"
+        )
+    return lines
 
 
 class Health(msgspec.Struct, frozen=True):
@@ -47,6 +59,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     scored: tuple[str, ...] = ()  # the scores that its task declares
     means: dict[str, Mean] = {}  # of those that are signals
     blocks_taken: tuple[str, ...] = ()  # from the weights that it started with
+    laps: list[Lap] | None = None  # only on a line
 
     @property
     def scores(self) -> dict[str, float]:
@@ -70,7 +83,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         }
         if self.invalid_sensors:
             lines["sensors"] = only_invalid(self.invalid_sensors)
-        if self.cells_last_2min is not None:
+        if self.laps is not None:
+            lines |= _lap_lines(self.laps)
+        elif self.cells_last_2min is not None:
             lines["coverage"] = f"{self.cells_last_2min} floor squares in the last 2 min"
         if self.attempts:
             times_s = [attempt.duration_s for attempt in self.attempts if attempt.docked]
@@ -102,6 +117,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
             msgspec.structs.replace(self, weights=None, places=None, means={})
         )
         del figures["weights"], figures["places"], figures["scored"], figures["means"]
+        if self.laps is None:
+            del figures["laps"]
         return figures | {"scores": self.scores}
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from foreflex.records.lap_tally import LAP_SIGNALS, LapTally
 from foreflex.records.means import Mean
 from foreflex.records.result import Health, Result
 from foreflex.records.setup import Setup
@@ -15,7 +16,8 @@ from foreflex_sim.scoring import Score
 def tallied(setup: Setup) -> set[str]:
     """The signals that a `Tally` looks at, if the run has them."""
     named = "tick", "mode", "flat_batteries", "loop_s", "free_bytes", "odometry_x_m", "odometry_y_m"
-    return {*named, *(s.name for s in (*setup.readings("ranges", "contact", "dock"), *TRUTH))}
+    sensed = *setup.readings("ranges", "contact", "dock"), *TRUTH
+    return {*named, *LAP_SIGNALS, *(signal.name for signal in sensed)}
 
 
 class Tally:
@@ -26,6 +28,7 @@ class Tally:
         self.score = Score(setup.rate_hz, corner_m)
         self.received = 0
         self.scales = {signal.name: signal.scale for signal in setup.signals}
+        self.laps = LapTally(setup) if {*LAP_SIGNALS} <= {*self.scales} else None
         self.means = {name: Mean() for name in setup.scored_signals}
         self.flat_batteries = 0
         # Only the sensors that have given no valid reading yet.
@@ -49,6 +52,8 @@ class Tally:
             )
         searching = columns.get("mode", np.zeros(len(ticks))) == SEARCHING
         self.score.add(ticks, np.column_stack(at_m), touching > 0, searching, on_pad > 0)
+        if self.laps:
+            self.laps.add(columns)
         self.received += len(ticks)
         for name, mean in self.means.items():
             mean.add(ticks / self.setup.rate_hz, columns[name], self.scales[name])
@@ -88,6 +93,7 @@ class Tally:
             distance_m=round(score.distance_m, 3),
             cells_last_2min=score.cells_last_2min,
             attempts=score.attempts,
+            laps=self.laps.score.laps if self.laps else None,
             flat_batteries=self.flat_batteries,
             frames_dropped=ticks - self.received,
             weights_crc32=weights.crc32 if weights else None,

@@ -38,6 +38,7 @@ class Task(msgspec.Struct, frozen=True):
     episode_steps: int | None
     robot: str | None
     arena: str | None
+    tunes: tuple[str, ...] = ()
 
 
 def tasks_in(catalog: Iterable[dict[str, Any]]) -> dict[str, Task]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from foreflex.records.result import Result
 from foreflex.records.tasks import Task
 from foreflex.study.jobs import Outcome
+from foreflex_sim.laps import Lap
 from foreflex_sim.scoring import RECENT_S, Attempt
 
 Share = tuple[float, float]
@@ -24,6 +25,21 @@ class Stretch:
     def attempts(self) -> list[Attempt]:
         every = self.result.attempts
         return [a for a in every if self.from_s <= a.start_s + a.duration_s < self.to_s]
+
+    @property
+    def laps(self) -> list[Lap]:
+        """The whole ones, likewise."""
+        every = [lap for lap in self.result.laps or () if lap.whole]
+        return [lap for lap in every if self.from_s <= lap.start_s + lap.duration_s < self.to_s]
+
+    def lap_s(self) -> Share:
+        return sum(lap.duration_s for lap in self.laps), len(self.laps)
+
+    def reflex_events(self) -> Share:
+        return sum(lap.reflex_events for lap in self.laps), len(self.laps)
+
+    def line_error_mm(self) -> Share:
+        return sum(1000 * lap.rms_error_m for lap in self.laps), len(self.laps)
 
     def bumps_per_min(self) -> Share:
         bumps = sum(self.from_s <= at_s < self.to_s for at_s in self.result.bumps_at_s)
@@ -63,6 +79,10 @@ def _recent_bumps(outcome: Outcome) -> Share:
     return Stretch(outcome.life, max(outcome.life.robot_s - RECENT_S, 0)).bumps_per_min()
 
 
+def _of_last_lap(figure: Callable[[Lap], float]) -> Callable[[Outcome], Share]:
+    return lambda o: (figure(laps[-1]), 1) if (laps := Stretch(o.life).laps) else (0, 0)
+
+
 # A task's declaration names these. Any other name is that of a signal, whose mean is taken.
 CURVES = {
     curve.name: curve
@@ -71,6 +91,9 @@ CURVES = {
         Curve("docked_percent", "Docked, %", Stretch.docked_percent, ".0f"),
         Curve("docked_in_15s_percent", f"Docked in {QUICK_S} s, %", Stretch.quick_percent, ".0f"),
         Curve("search_s", "Mean search, s", Stretch.search_s),
+        Curve("lap_s", "Mean lap, s", Stretch.lap_s, ".2f"),
+        Curve("reflex_events_per_lap", "Reflex events a lap", Stretch.reflex_events),
+        Curve("line_error_mm", "Error, mm RMS", Stretch.line_error_mm),
     )
 }
 OF_WHOLE_LIVES = {
@@ -81,6 +104,12 @@ OF_WHOLE_LIVES = {
         Measure("bumps_per_min_last_2min", "Bumps a minute, last 2 min", _recent_bumps),
         Measure("cells_last_2min", "Cells, last 2 min", lambda o: (o.life.cells_last_2min or 0, 1)),
         Measure("distance_m", "Distance, m", lambda o: (o.life.distance_m, 1)),
+        Measure("laps", "Laps", lambda o: (len(Stretch(o.life).laps), 1)),
+        Measure("lost_laps", "Lost laps", lambda o: (sum(x.lost for x in o.life.laps or ()), 1)),
+        Measure("last_lap_s", "Last lap, s", _of_last_lap(lambda lap: lap.duration_s), ".2f"),
+        Measure(
+            "last_lap_error_mm", "Last lap, mm RMS", _of_last_lap(lambda x: 1e3 * x.rms_error_m)
+        ),
         Measure("flat_batteries", "Flat batteries", lambda o: (o.life.flat_batteries, 1)),
     )
 }

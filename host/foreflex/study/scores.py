@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from foreflex.records.result import Result
 from foreflex.records.tasks import Task
 from foreflex.study.jobs import Job, Outcome
-from foreflex.study.measures import Stretch, measure_named
+from foreflex.study.measures import Share, Stretch, measure_named
 from foreflex_base.errors import ForeflexError
 from foreflex_sim.scoring import CELL_M
 
@@ -41,6 +41,17 @@ def _search_and_bumps(job: Job, outcome: Outcome) -> float:
     return seconds / searches + _bumps_per_min(outcome.life)
 
 
+def _late_and_safe(figure: Callable[[Stretch], Share]) -> Callable[[Job, Outcome], float]:
+    def of(job: Job, outcome: Outcome) -> float:
+        life = outcome.life
+        amount, laps = figure(Stretch(life, life.robot_s / 2))
+        if life.ended != "finished" or not laps:
+            return FAILED_S
+        return amount / laps * (1 + sum(lap.lost for lap in life.laps or ()) / 10)
+
+    return of
+
+
 # These come from the simulator's truth, and not from the reward.
 COSTS = {
     "unseen_floor": Cost(
@@ -50,6 +61,14 @@ COSTS = {
         "mean search in s, over the trials if there are any, + bumps a minute while learning",
         _search_and_bumps,
         wants_trials=True,
+    ),
+    "line_error": Cost(
+        "mm RMS from the line in the second half, + 10% for each lap with a lost line",
+        _late_and_safe(Stretch.line_error_mm),
+    ),
+    "lap_time": Cost(
+        "mean lap in s in the second half, + 10% for each lap with a lost line",
+        _late_and_safe(Stretch.lap_s),
     ),
 }
 

@@ -81,7 +81,7 @@ def axes(
     """For the `chosen` settings or, by default, for each of the learner's that nobody has set."""
     used = parameters_read(design.task_given, rule, design.settings)
     if not chosen:
-        fixed = *FIXED_GROUPS, *design.task.conditions
+        fixed = {*FIXED_GROUPS, *design.task.conditions} - {*design.task.tunes}
         chosen = [
             name
             for name in sorted(used)

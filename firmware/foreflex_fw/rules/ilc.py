@@ -1,0 +1,142 @@
+"""Iterative learning control over the places p of a lap, with a speed for each.
+
+    W(p - v delay) += rate (e + tau de/dt)          e: how far the line is off centre
+    V(p) = sqrt(a / |bend(p)|), less where the wheels or the brakes cannot do that
+
+W starts as the bends of a slow lap. The one number a, the grip that it dares to use, grows after
+each lap on which e stayed small. When e is large and rising, a falls, and it grows more slowly
+from then on.
+"""
+
+from foreflex_fw.core.context import FROZEN, Context
+from foreflex_fw.core.declarations import Param, Settings
+from foreflex_fw.core.senses import TRACK
+from foreflex_fw.core.wheels import TOP_SPEED
+from foreflex_fw.kernels import ONE, WEIGHT_ONE
+from foreflex_fw.kernels.course import CELL_UM, add_at, copy_ring, plan, relax
+from foreflex_fw.kernels.fixed_point import limited, signal_as_weight, times, weight_as_signal
+from foreflex_fw.portable import zeros
+
+RATE = Param("ilc.rate", 0.058, (0, 0.3), "", "Radians a cell that a full error adds in a lap")
+TAU = Param("ilc.slope_s", 0.14, (0, 0.3), "s", "The error's rate of change counts for this long")
+DELAY = Param(
+    "ilc.delay_s", 0.06, (0, 0.2), "s", "An error is blamed on the steering this long ago"
+)
+SMOOTHING = Param("ilc.smoothing", 0.09, (0, 0.33), "", "Share given to each neighbour in a lap")
+START = Param(
+    "ilc.start_m_s2", 2.8, (0.5, 10), "m/s2", "Sideways acceleration in the first fast lap"
+)
+GROWTH = Param("ilc.growth", 0.22, (0, 0.5), "", "Most that this grows in a lap")
+ALARM = Param(
+    "ilc.alarm", 0.35, (0.1, 1), "", "Error, over half the row, at which it falls instead"
+)
+RETREAT = Param("ilc.retreat", 0.07, (0, 0.3), "", "Share that it falls by; twice for a lost line")
+BRAKING = Param("ilc.braking", 0.28, (0.1, 1), "", "Share of it that speeds up and slows down")
+TWIST = Param("ilc.twist", 0.17, (0, 1), "", "How much a change of bend counts as a bend")
+
+LENGTH, GRIP, BOLDNESS, LAST_PEAK = range(4)  # in `lap`, whose first two are in 10 m and 10 m/s2
+UM_A_SIGNAL = 10_000_000 // ONE
+MOST_GRIP = ONE * 3 // 2
+MOST_TEACHER = 4 * ONE
+CELLS_A_TICK = 6
+BRAKING_CELLS = 24  # are planned twice, as the lap's end must brake for its beginning
+
+
+class Ilc:
+    """Its tables have a weight for each cell: two in radians of turn, and one in m/s."""
+
+    family = "course"
+    role = "learner"
+
+    def __init__(self, context: Context, name: str, cells: int) -> None:
+        claim = context.weights.claim
+        self.cells = cells
+        self.bends, self.steering = claim(name + ".bends", cells), claim(name + ".steering", cells)
+        self.speeds = claim(name + ".speeds", cells)
+        self.lap = claim(name + ".lap", 4)
+        self.how = zeros(5)
+        self.unplanned = 0
+        self.peak = 0
+        context.on_settings(self.configure)
+
+    def configure(self, settings: Settings) -> None:
+        self.plastic = not settings[FROZEN]
+        self.rate, self.tau_ms = settings.scaled(RATE, ONE), settings.scaled(TAU, 1000)
+        self.delay_ms, self.smoothing = (
+            settings.scaled(DELAY, 1000),
+            settings.scaled(SMOOTHING, 256),
+        )
+        self.start, self.growth = settings.scaled(START, ONE) // 10, settings.scaled(GROWTH, ONE)
+        self.alarm, self.retreat = settings.scaled(ALARM, ONE), settings.scaled(RETREAT, ONE)
+        self.braking = settings.scaled(BRAKING, ONE)
+        how = self.how
+        how[0], how[1] = settings.scaled(TOP_SPEED, 1000), 128 * settings[TRACK] // CELL_UM
+        how[4] = settings.scaled(TWIST, 256)
+
+    def length_um(self) -> int:
+        """0 while it knows no course."""
+        return min(max(weight_as_signal(self.lap[LENGTH]) * UM_A_SIGNAL, 0), self.cells * CELL_UM)
+
+    def count(self) -> int:
+        """How many of the cells the lap takes."""
+        return (self.length_um() + CELL_UM // 2) // CELL_UM
+
+    def grip_mm_s2(self) -> int:
+        return times(self._grip(), 10_000)
+
+    def push_mm_s2(self) -> int:
+        return times(self.braking, self.grip_mm_s2())
+
+    def adopt(self, length_um: int) -> None:
+        """Forget the old course. The caller then fills `bends`, and calls `begin`."""
+        lap = self.lap
+        lap[LENGTH] = signal_as_weight(length_um // UM_A_SIGNAL)
+        lap[GRIP] = signal_as_weight(self.start)
+        lap[BOLDNESS], lap[LAST_PEAK] = WEIGHT_ONE, 2 * WEIGHT_ONE
+
+    def begin(self) -> None:
+        cells = self.cells
+        copy_ring(self.steering, cells, self.bends, cells, 0, cells)
+        copy_ring(self.speeds, cells, self.bends, cells, 0, 0)
+        self._replan()
+
+    def learn(self, n: int, place_um: int, moved_um: int, speed_mm_s: int, e: int, de: int) -> None:
+        """In each tick of a fast lap. `de` is the change of `e` in 20 ms, and e is at most 1."""
+        if not self.plastic:
+            return
+        if abs(e) > self.peak:
+            self.peak = abs(e)
+        teacher = e + de * self.tau_ms // 20
+        amount = (
+            times(limited(teacher, MOST_TEACHER), self.rate) * (moved_um // 16) // (CELL_UM // 16)
+        )
+        add_at(self.steering, n, place_um - speed_mm_s * self.delay_ms, amount)
+        if self.unplanned > 0:
+            cell = self.unplanned - 1 - BRAKING_CELLS
+            plan(self.speeds, self.bends, n, cell, CELLS_A_TICK, self.how)
+            relax(self.steering, self.bends, n, cell, CELLS_A_TICK, self.smoothing)
+            self.unplanned -= CELLS_A_TICK
+
+    def end_lap(self, lost: bool) -> None:
+        if not self.plastic:
+            return
+        lap = self.lap
+        boldness = min(max(weight_as_signal(lap[BOLDNESS]), 0), ONE)
+        change = 0
+        if self.peak < self.alarm and not lost:
+            change = times(times(boldness, self.growth), ONE - ONE * self.peak // self.alarm // 2)
+        elif lost or self.peak >= weight_as_signal(lap[LAST_PEAK]):  # or steering is still learned
+            change = -2 * self.retreat if lost else -self.retreat
+            boldness = 0 if lost else boldness // 4
+        lap[GRIP] = signal_as_weight(min(times(self._grip(), ONE + change), MOST_GRIP))
+        lap[BOLDNESS] = signal_as_weight(boldness)
+        lap[LAST_PEAK] = signal_as_weight(self.peak)
+        self._replan()
+
+    def _grip(self) -> int:
+        return min(max(weight_as_signal(self.lap[GRIP]), ONE // 20), MOST_GRIP)
+
+    def _replan(self) -> None:
+        self.peak = 0
+        self.how[2], self.how[3] = self.grip_mm_s2(), self.push_mm_s2()
+        self.unplanned = self.count() + BRAKING_CELLS
