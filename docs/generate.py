@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from foreflex.cli import foreflex
+from foreflex.control.simulation import usual_place
 from foreflex.records.tasks import built_in_tasks
 from foreflex_base.settings import built_in, from_robot
 from foreflex_fw.boards.lockstep import Lockstep
@@ -64,15 +65,15 @@ def parameters() -> Iterable[str]:
 def signals() -> Iterable[str]:
     yield "# Signals"
     yield "A run reports its signals in every tick. They are the columns of its log."
-    yield "The raw readings among them come from its parts; these are those of `pico` and `xrp`."
+    yield "The raw readings among them come from its parts; these are those of `pico` and `3pi`."
     found: dict[str, tuple[Signal, list[str]]] = {}
-    pico = load_profile("pico")
     with tempfile.TemporaryDirectory() as folder:
-        robot = Lockstep({}, folder, about(pico)).robot
         for task, entry in built_in_tasks().items():
+            profile = load_profile(usual_place(task)[1])
+            robot = Lockstep({}, folder, about(profile)).robot
             for wiring, rule in product(WIRING.span, entry.rules):
                 robot.prepare(task, rule, 0, {WIRING.name: wiring}, None)
-                readings = (Signal(*reading.row()[:4]) for reading in pico.readings())
+                readings = (Signal(*reading.row()[:4]) for reading in profile.readings())
                 for declared in robot.brain.context.signals.declared:
                     signal = declared or next(readings)
                     found.setdefault(signal.name, (signal, []))[1].append(task)
