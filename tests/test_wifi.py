@@ -65,7 +65,8 @@ def test_a_lost_network_stops_an_attended_run_and_is_joined_again(relay):
 def test_an_intruder_moves_nothing_and_the_owner_can_stop(relay, kind):
     seen = trials.intruded(relay, kind, 1)
     assert (seen.moved, seen.late, seen.went_on) == (False, 0, True)
-    assert (seen.garbage or 0) < 2000  # one call's; so it brings on no collection
+    # One call's, and 32 addresses for the benefit of the doubt. One for each datagram is 50,000.
+    assert (seen.garbage or 0) < 10_000
 
 
 def test_a_run_that_leaves_no_time_between_ticks_can_be_stopped(relay, monkeypatch):

@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -17,13 +18,16 @@ from foreflex.records.telemetry import decode
 from foreflex.session.serve import serve_many
 from foreflex_fw.link.frames import BEAT
 from tests.support import intruders
+from tests.support.air import Relay
 from tests.support.commands import command
 from tests.support.intruders import intruding
 
 INTRUDERS = "a wrong key", "a replay", "junk", "a second host", "a peer that never reads"
 
 
-def attended(relay, seconds, looks=2, log=None):
+def attended(
+    relay: Relay, seconds: float, looks: int = 2, log: Path | None = None
+) -> SimpleNamespace:
     """One run, with the heap looked at so many times."""
     with foreflex.connect("ada") as robot:
         run = robot.start(robot.prepare("avoid"), (seconds + 1) / 60, log=log)
@@ -49,7 +53,7 @@ def _stop_s(relay):
     return relay.rig.now_s - began_s
 
 
-def intruded(relay, kind, seconds):
+def intruded(relay: Relay, kind: str, seconds: float) -> SimpleNamespace:
     """The intruder meets a robot that is ready to start, and then one that is running."""
     if kind == "a peer that never reads":
         return _never_read(relay, seconds)
@@ -128,7 +132,7 @@ def fleet(folder, count):
             serving.result()
 
 
-def stop_a_fleet(count):
+def stop_a_fleet(count: int) -> SimpleNamespace:
     """Each is started by name, with a seed of its own, and then found again by it."""
     names = [f"bot{n + 1}" for n in range(count)]
     for seed, name in enumerate(names):
