@@ -16,8 +16,14 @@ from foreflex_sim.modelling import Step
 from foreflex_sim.pins.parts import wiring_faults
 from foreflex_sim.pins.plant import Bench
 from foreflex_sim.pins.rig import Rig, SteppedStream
-from foreflex_sim.profile import Profile, load_profile
+from foreflex_sim.profile import Profile, load_profile, profile_from
 from foreflex_sim.vehicle import Motor
+
+ROBOT_WITH = {
+    **dict.fromkeys(("hc-sr04", "analogue-floor", "lsm6dso"), "xrp-kit"),
+    **dict.fromkeys(("phase-enable", "rc-floor", "ir-bumpers"), "3pi"),
+    **dict.fromkeys(("three-pin", "servo-sonar", "digital-floor"), "car"),
+}
 
 
 def held_faults(profile: Profile) -> dict[str, dict[str, int]]:
@@ -29,9 +35,9 @@ def held_faults(profile: Profile) -> dict[str, dict[str, int]]:
 class Builder(Owner):
     """Does as the self-test asks, and reports what the wheels really did."""
 
-    def __init__(self, rig: Rig, spins: bool = True) -> None:
+    def __init__(self, rig: Rig, spins: bool = True, pulses: bool = True) -> None:
         assert isinstance(rig.plant, Bench)
-        self.rig, self.bench, self.spins = rig, rig.plant, spins
+        self.rig, self.bench, self.allowed = rig, rig.plant, {"spin": spins, "pulse": pulses}
         self.held = dict(rig.forced)
         self.angles_rad = list(self.bench.angles_rad)
 
@@ -42,7 +48,7 @@ class Builder(Owner):
         return True
 
     def allows(self, move: str) -> bool:
-        return self.does(Step("clear", "")) and (self.spins or move != "spin")
+        return self.does(Step("clear", "")) and self.allowed[move]
 
     def saw(self) -> str:
         before, self.angles_rad = self.angles_rad, list(self.bench.angles_rad)
@@ -101,17 +107,39 @@ def errors(checked: Checked, profile: Profile, motors: list[Motor]) -> dict[str,
     return worst
 
 
+def _named(what: str, profile: Profile, planted: list[str], wheels: bool = True) -> Row:
+    wrong = []
+    for fault in planted:
+        with built(profile, [fault]) as (rig, robot):
+            named = selftest(robot, Builder(rig, spins=False, pulses=wheels)).faults
+        if named != [fault]:
+            wrong.append(f"; {fault} as {named}")
+    measured = f"{len(planted) - len(wrong)} of {len(planted)}{''.join(wrong)}"
+    return Row(f"{what}: faults named, each alone", measured, "all", not wrong)
+
+
 def faults(plan: Plan) -> Iterator[Row]:
     for name in "pico", "xrp":
         profile = load_profile(name)
-        planted, wrong = [*wiring_faults(profile), *held_faults(profile)], []
-        for fault in planted:
-            with built(profile, [fault]) as (rig, robot):
-                named = selftest(robot, Builder(rig, spins=False)).faults
-            if named != [fault]:
-                wrong.append(f"; {fault} as {named}")
-        measured = f"{len(planted) - len(wrong)} of {len(planted)}{''.join(wrong)}"
-        yield Row(f"{name}: faults named, each alone", measured, "all", not wrong)
+        yield _named(name, profile, [*wiring_faults(profile), *held_faults(profile)])
+
+
+def with_only(kind: str) -> Profile:
+    """The robot that has this kind of part, less its other sensors."""
+    if kind == "vl53l0x":
+        fan = {"bearings_deg": [40, 0, -40], "i2c": [4, 5], "range_xshut": [8, 9, 10]}
+        document = {"base": "pico", "without": ["vl53l4cd"], "part": [{"kind": kind, **fan}]}
+        profile = profile_from(document, kind)
+    else:
+        profile = load_profile(ROBOT_WITH[kind])
+    return profile.without(*(p.kind for p in profile.part if p.readings() and p.kind != kind))
+
+
+def parts(plan: Plan) -> Iterator[Row]:
+    for kind in *ROBOT_WITH, "vl53l0x":
+        profile = with_only(kind)
+        (part,) = (each for each in profile.part if each.kind == kind)
+        yield _named(kind, profile, [*part.faults(), *part.held_faults()], not part.readings())
 
 
 def _measure(seed: int) -> tuple[list[str], dict[str, float]]:
@@ -132,4 +160,4 @@ def constants(plan: Plan) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"faults": faults, "constants": constants})
+    main(__doc__, {"faults": faults, "parts": parts, "constants": constants})

@@ -84,7 +84,10 @@ PLANTS = {
         WRONG, "link.link:Link._accept", 'MORE:\n        self.request = b""', "MORE:\n        pass"
     ),
     "a failed I2C transfer counts as a range": Plant(
-        WRONG, "parts.vl53l4cd:Vl53l4cd.read", "= RANGE_NO_NEWS", "= range_in(transfer.reply)"
+        WRONG,
+        "drivers.range_bus:RangeBus.read",
+        "= RANGE_NO_NEWS",
+        "= self._decode(transfer.reply)",
     ),
     "the loop ignores the clock's wrap": Plant(
         HANG, _LOOP, "ticks_diff(due_us, ticks_us())", "due_us - ticks_us()"

@@ -1,6 +1,6 @@
 """Runs on unix MicroPython: saves on a FAT drive in RAM, with power cuts and a meddling host."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH107, PTH123, PTH208
 
 import os
 import sys

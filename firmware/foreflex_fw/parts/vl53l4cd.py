@@ -4,17 +4,16 @@ Register values and timing arithmetic are STMicroelectronics' (VL53L4CD driver, 
 BSD-3-Clause). Every write is one buffer, register first: on rp2, `writeto_mem` allocates.
 """
 
-from time import sleep_ms, ticks_diff, ticks_ms
+from time import sleep_ms
 
-from machine import I2C, Pin
+from machine import I2C
 from micropython import const
 
 from foreflex_fw.core.board import RANGE_INVALID, RANGE_NO_NEWS, RANGE_NOTHING
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any, Ints
+from foreflex_fw.drivers.range_bus import FACTORY_ADDRESS, RangeBus
+from foreflex_fw.portable import Any
 
-_FACTORY_ADDRESS = 0x29
-_FIRST_ADDRESS = 0x30
 _BYTES_PER_WRITE = 16  # about 0.5 ms
 
 _ADDRESS = 0x0001
@@ -73,7 +72,7 @@ def range_in(reply: bytearray) -> int:
 class Sensor:
     def __init__(self, bus: I2C) -> None:
         self._bus = bus
-        self._address = _FACTORY_ADDRESS
+        self._address = FACTORY_ADDRESS
 
     def start(self, address: int, budget_ms: int) -> None:
         """Take a sensor that has just left reset to `address`, and set it ranging."""
@@ -114,40 +113,5 @@ class Sensor:
 
 
 class Vl53l4cd:
-    """A sensor that fails to start, or falls silent, has no news."""
-
     def __init__(self, keys: dict[str, Any], places: list[int], peripherals: Peripherals) -> None:
-        period_ms = round(1000 * keys["period_s"])
-        # A sensor keeps its address through the chip's reset, so reset them all, then take turns.
-        resets = [Pin(gpio, Pin.OPEN_DRAIN, value=0) for gpio in keys["range_xshut"]]
-        sleep_ms(10)
-        bus = peripherals.i2c(keys["i2c"])
-        self._sensors: list[tuple[int, Any]] = []
-        for index, reset in enumerate(resets):
-            reset.on()
-            sleep_ms(10)
-            address = _FIRST_ADDRESS + index
-            try:
-                Sensor(bus).start(address, max(10, period_ms * 7 // 8))
-            except OSError:
-                reset.off()  # or it might answer in the next one's place
-            self._sensors.append((places[index], peripherals.transfer(keys["i2c"], address, *_ASK)))
-        # They are asked in two turns a period, which spreads the work.
-        transfers = [transfer for _, transfer in self._sensors]
-        self._turns = transfers[::2], transfers[1::2]
-        self._turn = 0
-        self._turn_ms = period_ms * 9 // 20  # a little short, as ticks jitter
-        self._asked_ms = ticks_ms()
-
-    def read(self, readings: Ints, now_ms: Any) -> None:
-        for place, transfer in self._sensors:
-            if transfer.fresh:
-                transfer.fresh = False
-                readings[place] = range_in(transfer.reply)
-            else:
-                readings[place] = RANGE_NO_NEWS  # the gate stops a robot if this goes on
-        if not 0 <= ticks_diff(now_ms, self._asked_ms) < self._turn_ms:
-            self._asked_ms = now_ms
-            self._turn = turn = self._turn ^ 1
-            for transfer in self._turns[turn]:
-                transfer.asked = True
+        self.read = RangeBus(keys, places, peripherals, Sensor, _ASK, range_in).read

@@ -1,13 +1,10 @@
 """One to eight VL53L4CD time-of-flight range sensors on one I2C bus."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 
-from foreflex_fw.core.board import RANGE_INVALID, RANGE_NO_NEWS, RANGE_NOTHING
-from foreflex_sim.modelling import Circuit, Header, Pads, Pair, Pin, Sheets, Wire
-from foreflex_sim.modelling.part import i2c_pins
-from foreflex_sim.modelling.ranging import RangeFinders
-from foreflex_sim.modelling.selftest import REFLASH
-from foreflex_sim.vehicle import Vehicle
+from foreflex_fw.core.board import RANGE_INVALID, RANGE_NOTHING
+from foreflex_sim.modelling import Circuit, Pads
+from foreflex_sim.modelling.range_bus import Bus, BusRanges
 
 _OSCILLATOR = 48_000
 _BOOT_US = 1200
@@ -18,70 +15,9 @@ _VALID = 9
 _MISLEADING_MM = 35  # what the distance register holds when the status is bad
 
 
-class Vl53l4cd(RangeFinders, frozen=True, kw_only=True):
-    i2c: Pair | None = None  # SDA, SCL
-    range_xshut: tuple[int, ...] | None = None  # in the order of bearings_deg
-
-    cures = {
-        "range dead": "check its power, SDA, SCL and XSHUT wires, then switch the robot off and on",
-        "range blocked": (
-            "peel the film off its lens, and see that no part of the robot is before it"
-        ),
-        "range blind": "peel the film off its lens, and aim it outwards and level",
-        "ranges swapped": f"put the XSHUT wires in order, or reorder range_xshut {REFLASH}",
-    }
-
-    def pins(self) -> Iterator[Pin]:
-        yield from i2c_pins(self.i2c)
-        yield from self.pins_of("range_xshut", self.labels)
-
-    def check_built(self, vehicle: Vehicle) -> None:
-        pins, sensors = len(self.range_xshut or ()), len(self.bearings_deg)
-        if pins != sensors:
-            raise ValueError(
-                f"range_xshut lists {pins} and bearings_deg {sensors}; give each sensor one pin"
-            )
-
+class Vl53l4cd(BusRanges, frozen=True, kw_only=True):
     def circuit(self, pads: Pads, faults: set[str]) -> Circuit:
-        return _Bus(pads, faults, self)
-
-    def faults(self) -> list[str]:
-        swapped = ["ranges swapped"] * (len(self.labels) > 1)
-        return swapped + [f"{label} range dead" for label in self.labels]
-
-    def wires(self, header: Header) -> Sheets:
-        wires: list[Wire] = []
-        for label in self.labels:
-            sensor = f"{label.capitalize()} VL53L4CD"
-            wires += header.feed(sensor, "VIN")
-            wires.append(Wire(header.gpio("i2c SDA"), (sensor, "SDA"), "blue"))
-            wires.append(Wire(header.gpio("i2c SCL"), (sensor, "SCL"), "yellow"))
-            wires.append(Wire(header.gpio(f"range_xshut {label}"), (sensor, "XSHUT"), "violet"))
-        return {"ranges": wires}
-
-
-class _Bus(Circuit):
-    def __init__(self, pads: Pads, faults: set[str], part: Vl53l4cd) -> None:
-        super().__init__(pads, faults, part)
-        assert part.i2c and part.range_xshut
-        self.labels, self.xshut = part.labels, part.range_xshut
-        self.sensors = [Registers(lambda: pads.now_us) for _ in self.labels]
-        pads.i2c_devices.setdefault(part.i2c[0], []).extend(self.sensors)
-
-    def show(self, readings: Mapping[str, int], step_s: float) -> None:
-        for label, sensor in zip(self.labels, self.crossed("ranges", self.sensors), strict=True):
-            sensor.connected = not self.faults or f"{label} range dead" not in self.faults
-            if (range_mm := readings[f"range_{label}_m"]) != RANGE_NO_NEWS:
-                sensor.target = range_mm
-
-    def follow_outputs(self) -> None:
-        """XSHUT is pulled up."""
-        for sensor, gpio in zip(self.sensors, self.xshut, strict=True):
-            sensor.xshut(self.pads.gpio.output(gpio) != 0)
-
-    def power_off(self) -> None:
-        for sensor in self.sensors:
-            sensor.xshut(False)
+        return Bus(pads, faults, self, Registers)
 
 
 class Registers:
