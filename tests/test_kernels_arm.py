@@ -35,7 +35,19 @@ def test_the_running_firmware_matches_in_every_kernel():
     calls = Counter()
     for seed, (task, rule) in enumerate(RUNS):
         calls += abuse(task, rule, {}, seed, 40) + abuse(task, rule, corner(seed), seed + 1, 25)
-    assert set(calls) == set(KERNEL) - {"copy_ring", "unlikeness"}  # these take a whole lap
+    # Two take a whole lap, and one is a driver's.
+    assert set(calls) == set(KERNEL) - {"copy_ring", "unlikeness", "high_times"}
+
+
+@quick
+@given(st.lists(st.integers(0, 48), min_size=5, max_size=5), st.permutations(range(5)))
+def test_high_times(counts, places):
+    words, out = zeros(8), zeros(5)
+    for pin, count in enumerate(counts):
+        for sample in range(count):
+            words[sample // 6] |= 1 << 5 * (5 - sample % 6) + pin
+    checked(KERNEL["high_times"], out, array("i", places), words, 5, 1000 * 65536 // 48 + 1)
+    assert [out[place] for place in places] == [1000 * count // 48 for count in counts]
 
 
 @quick

@@ -16,6 +16,10 @@ def robot_sheets(profile: Profile) -> Sheets:
     controller = built.pins.controller.lower()
     if controller not in ("pico", "xrp"):
         raise ForeflexError(f"there are no plans for controller {controller!r}; use pico or xrp")
+    if built.body.size_m:
+        raise ForeflexError(
+            f"the plans are for round robots, and {built.name!r} is not; see docs/robots/"
+        )
     board = Header(controller, built.signals())
     (driver,) = (part for part in built.part if isinstance(part, MotorDriver))
     sheets = {"power": [*_power(board, driver.chip)]} if controller == "pico" else {}

@@ -19,11 +19,6 @@ _MODEL = 0xC0
 # The reply has the byte at _PENDING, the status and millimetres. Then the result is cleared.
 _ASK = (b"\x13", 2), (b"\x1e", 2), (b"\x0b\x01", 0)
 _VALID = 11
-_MEANINGS = {
-    **dict.fromkeys((1, 2, 3), RANGE_NO_NEWS),  # hardware faults: let it go stale
-    **dict.fromkeys((4, 6, 9), RANGE_NOTHING),  # weak signal, or phase out of range
-    **dict.fromkeys((8, 10), 0),  # too close to measure
-}
 # In these, each register is followed by its value. Register ff chooses a page.
 _OPEN = "8001 ff01 0000"
 _CLOSE = "0001 ff00 8000"
@@ -41,9 +36,13 @@ def millimetres_in(reply: bytearray) -> int:
     if not reply[0] & 7:
         return RANGE_NO_NEWS
     status = reply[1] >> 3 & 15
-    if status != _VALID:
-        return _MEANINGS.get(status, RANGE_INVALID)
-    return min(reply[2] << 8 | reply[3], RANGE_NOTHING)
+    if status == _VALID:
+        return min(reply[2] << 8 | reply[3], RANGE_NOTHING)
+    if status in (1, 2, 3):  # a hardware fault: let the sensor go stale
+        return RANGE_NO_NEWS
+    if status in (4, 6, 9):  # a weak signal, or a phase out of range
+        return RANGE_NOTHING
+    return 0 if status in (8, 10) else RANGE_INVALID  # those two mean too close to measure
 
 
 class Starter:
