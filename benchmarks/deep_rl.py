@@ -75,10 +75,10 @@ def passes(seed: int, weights: foreflex.Weights, agent: Callable[[Any], Any] | N
 def on_board_seconds(seed: int) -> float:
     compile_kernels()
     with foreflex.simulate(either_order(seed), seed=seed) as robot:
-        run = robot.start(robot.prepare("dock", seed=seed, settings=BLANK), 600)
+        run = robot.start(robot.prepare("dock", seed=seed, settings=BLANK), 120)
         for seconds in CHECKPOINTS_S:
-            while (left_s := seconds - run.tally.score.searching_s) > 0.02:
-                run.advance(left_s)
+            while not run.over and (left_s := seconds - run.tally.score.searching_s) > 0.02:
+                run.advance(max(left_s, 0.2))
             if passes(seed, robot.weights()):
                 return seconds
     return math.inf

@@ -163,3 +163,9 @@ def test_an_ablation_sets_the_learner_beside_each_control(tmp_path):
     for rules, cure in ("random", "a learning rule"), (["q", "sarsa"], "one --rule"):
         with pytest.raises(ForeflexError, match=cure):
             foreflex.compare("dock", rules, **given)
+
+
+def test_a_run_advances_by_a_time_that_floats_make_a_hair_too_long():
+    with foreflex.simulate() as robot:
+        running = robot.start(robot.prepare("avoid"), 1)
+        assert 0.14 * 50 > 7 and len(running.advance(0.14)["tick"]) == 7 and not running.over

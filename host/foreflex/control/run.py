@@ -120,7 +120,8 @@ class Run:
         if not seconds > 0:
             raise ForeflexError(f"cannot advance by {seconds} s; give a time over 0")
         with deferred_interrupt() as interrupted:
-            until_tick = self._tick + seconds * self.setup.rate_hz
+            # Rounded, or it would wait in vain for what a float leaves over of a tick.
+            until_tick = self._tick + max(round(seconds * self.setup.rate_hz, 5), 1)
             batches = [self._read(until_tick, interrupted.is_set)]
             while not (self.over or interrupted.is_set()) and self._tick < until_tick:
                 batches.append(self._read(until_tick, interrupted.is_set))
