@@ -17,6 +17,7 @@ from unicorn import UC_ARCH_ARM, UC_HOOK_CODE, UC_MODE_MCLASS, UC_MODE_THUMB, Uc
 from foreflex_build.mpy import compiled
 from foreflex_fw.core.catalog import parameters
 from foreflex_fw.cpython import KERNELS
+from foreflex_fw.kernels.decay import high_times  # noqa: F401 (only a driver imports it)
 from foreflex_fw.robot import Robot  # noqa: F401 (with it come the kernels of the link)
 from foreflex_fw.storage.journal import Journal  # noqa: F401 (the robot imports it only later)
 from foreflex_sim.runtimes.compiled import swap_kernels

@@ -131,7 +131,8 @@ def _is_corner(at_m: Vector, normal: Vector, next_m: Vector, next_normal: Vector
     """Whether two hits lie on faces that look at each other, about at a right angle."""
     x_m, y_m = next_m[0] - at_m[0], next_m[1] - at_m[1]
     square = abs(normal[0] * next_normal[0] + normal[1] * next_normal[1]) < 0.2
-    hollow = x_m * normal[0] + y_m * normal[1] > 0 > x_m * next_normal[0] + y_m * next_normal[1]
+    before_m = x_m * normal[0] + y_m * normal[1], -x_m * next_normal[0] - y_m * next_normal[1]
+    hollow = min(before_m) > -1e-4  # a ray may hit the corner itself
     return square and hollow and math.hypot(x_m, y_m) < 0.15
 
 
