@@ -21,7 +21,7 @@ TRIPS = {60: 50, 180: 20, 600: 6}
 FIRST_TRIPS = 10
 CHARGE_S = 1
 MOST_FLAT = 0.01
-SHARES = 0.7, 0.8, 0.9, 0.95  # tried in turn, until one is safe
+SHARES = 0.25, 0.35, 0.45, 0.7, 0.95  # tried in turn, until one is safe
 RESERVE_S = 60
 
 
