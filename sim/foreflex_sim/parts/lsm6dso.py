@@ -92,7 +92,7 @@ class Lsm6dso(Part, frozen=True, kw_only=True):
 
 
 class _Motion(Sensor):
-    """Means over the last tick, much as the chip's low-pass filter gives."""
+    """Means over a tick, much as the chip's filter gives. The bus brings them a tick later."""
 
     def __init__(self, scene: Scene, part: Lsm6dso) -> None:
         super().__init__(scene, part)
@@ -111,17 +111,16 @@ class _Motion(Sensor):
         x_m, y_m, heading_rad = scene.pose
         ahead = cmath.rect(1, heading_rad)
         at_m = complex(x_m, y_m) + part.ahead_m * ahead
+        felt_m_s2 = self.felt_m_s2 + self.bias_m_s2
+        turn_rad_s = self.turn_rad_s + self.gyro_bias_rad_s
         if self.last and (step_s := scene.now_s - self.last[0]) > 0:
             velocity_m_s = (at_m - self.last[1]) / step_s
             self.felt_m_s2 = (velocity_m_s - self.velocity_m_s) / step_s / ahead
             self.velocity_m_s = velocity_m_s
             self.turn_rad_s = math.remainder(heading_rad - self.last[2], math.tau) / step_s
         self.last = scene.now_s, at_m, heading_rad
-        felt_m_s2 = self.felt_m_s2 + self.bias_m_s2
         return (
-            round(
-                1000 * (self.turn_rad_s + self.gyro_bias_rad_s + gauss(0, part.gyro_noise_rad_s))
-            ),
+            round(1000 * (turn_rad_s + gauss(0, part.gyro_noise_rad_s))),
             _within_scale(felt_m_s2.real + gauss(0, part.noise_m_s2)),
             _within_scale(felt_m_s2.imag + gauss(0, part.noise_m_s2)),
         )
