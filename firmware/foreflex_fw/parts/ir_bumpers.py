@@ -10,6 +10,7 @@ from foreflex_fw.drivers.peripherals import Peripherals
 from foreflex_fw.portable import Any, Ints, zeros
 
 _LONGEST_FREE_US = 600  # from a longer time no press would show, so it was held at the start
+_ASSUMED_FREE_US = 450  # until it is let go
 _LEAST_FREE_US = 60  # three samples, so that one more is no press
 
 
@@ -31,8 +32,8 @@ class IrBumpers:
         at, time, times_us, free_us, pressed = self._parts
         time(times_us, now_ms)
         for side in 0, 1:
-            time_us = times_us[side]
-            if free_us[side] > _LONGEST_FREE_US:
-                free_us[side] = max(time_us, _LEAST_FREE_US)
-            beyond = 5 * time_us > (8 - pressed[side]) * free_us[side]
+            time_us, usual_us = times_us[side], free_us[side]
+            if usual_us > _LONGEST_FREE_US:
+                free_us[side], usual_us = max(time_us, _LEAST_FREE_US), _ASSUMED_FREE_US
+            beyond = 5 * time_us > (8 - pressed[side]) * usual_us
             readings[at + side] = pressed[side] = 1 if beyond else 0
