@@ -1,5 +1,6 @@
 """The page after an hour: its frames a second, and its memory and the host's."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -83,7 +84,8 @@ def hour(plan: Plan, speed: str) -> Iterator[Row]:
     yield Row(
         f"frames a second, {when}",
         f"{early.frames_per_s:.0f} and {late.frames_per_s:.0f}, "
-        f"at {early.frame_ms:.1f} and {late.frame_ms:.1f} ms of processor time each",
+        f"at {early.frame_ms:.1f} and {late.frame_ms:.1f} ms of processor time each; "
+        f"the machine's load was {os.getloadavg()[0]:.1f}",
         "30",
         late.frames_per_s >= 30,
     )

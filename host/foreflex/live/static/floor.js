@@ -3,7 +3,7 @@
 import { colour, pen } from "./parts.js";
 
 const TRAIL_S = 30;
-const CARRIED_M = 0.1; // a longer step between two ticks was not driven
+const CARRIED_M = 0.15; // a longer step was not driven
 const BUMP_GAP_S = 0.2; // a touch after this long without one is a new bump
 const RAD = Math.PI / 180;
 const FULL = 2 * Math.PI;
@@ -39,9 +39,9 @@ export function drawFloor(canvas, robot, overlay) {
   if (!g) return undefined;
   const { history, world, places, setup: { shape } } = robot, source = world ? "truth" : "odometry";
   const trail = [];
-  const located = history.place.has(`${source}_x_m`);
-  for (let row = history.since(TRAIL_S); located && row < history.count; row++) {
-    trail.push({ row, x: history.at(row, `${source}_x_m`), y: history.at(row, `${source}_y_m`) });
+  const [xName, yName] = [`${source}_x_m`, `${source}_y_m`];
+  for (let row = history.since(TRAIL_S); history.place.has(xName) && row < history.count; row++) {
+    trail.push({ row, x: history.at(row, xName), y: history.at(row, yName) });
   }
   const [midX, midY, acrossM, upM] = world ? [0, 0, ...world.arena.size_m] : frame(trail);
   const pixel = Math.max(acrossM / (width - 8), upM / (height - 8));
@@ -60,10 +60,13 @@ export function drawFloor(canvas, robot, overlay) {
 
   g.strokeStyle = colour("c0");
   g.beginPath();
-  trail.forEach(({ x, y }, at) => {
-    const last = trail[at - 1];
-    g[last && Math.hypot(x - last.x, y - last.y) < CARRIED_M ? "lineTo" : "moveTo"](x, y);
-  });
+  let last = { x: Infinity, y: Infinity };
+  for (const point of trail) {
+    const stepM = Math.abs(point.x - last.x) + Math.abs(point.y - last.y);
+    if (stepM < Math.min(3 * pixel, CARRIED_M / 2)) continue;
+    g[stepM < CARRIED_M ? "lineTo" : "moveTo"](point.x, point.y);
+    last = point;
+  }
   g.stroke();
   g.fillStyle = colour("stop");
   const touches = world ? ["truth_touching"] : shape.bumpers;

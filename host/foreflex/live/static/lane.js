@@ -2,6 +2,8 @@
 
 import { colour, make, makeCanvas, pen, say, short, swatch } from "./parts.js";
 
+const STEPS = 500; // about a pixel each
+
 export class Lane {
   constructor({ title, unit = "", timed = true }) {
     this.unit = unit;
@@ -21,7 +23,8 @@ export class Lane {
   }
 
   // The legend gives the values in the row that is `shown`, and a line marks `markS`.
-  draw({ fromS, toS, first, count, stride, times, column, shown, markS }) {
+  // While time is `moving`, the lines are drawn again only once they have moved visibly.
+  draw({ fromS, toS, first, count, stride, times, column, shown, markS }, moving) {
     const lines = [...this.lines].map(([name, line]) => ({ ...line, values: column(name) }));
     for (const { value, values } of lines) {
       const text = `${short(values[shown * stride])} ${this.unit}`.trim();
@@ -29,7 +32,8 @@ export class Lane {
       // Its room only grows, or the legend would wrap and unwrap as the digits change.
       if (text.length > (parseInt(value.style.minWidth) || 0)) value.style.minWidth = `${text.length}ch`;
     }
-    const [g, width, height, em] = pen(this.canvas);
+    const lastS = times[(count - 1) * stride], spanS = Math.round(toS - fromS);
+    const [g, width, height, em] = pen(this.canvas, times, spanS, moving ? Math.floor(lastS / spanS * STEPS) : lastS, moving);
     if (!g) return;
     let low = 0, high = 0;
     for (const { values } of lines) {

@@ -111,7 +111,7 @@ function draw() {
   const state = drawHeader();
   drawFloors(state === "running");
   drawHealth(robot);
-  for (const inspector of inspectors) inspector.draw(robot);
+  for (const inspector of inspectors) inspector.draw(robot, state === "running");
 }
 
 // Returns the state that it shows.

@@ -59,7 +59,7 @@ export const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 // Asking a canvas for its size or place would lay the page out in the middle of each frame.
-const sizes = new WeakMap(), inView = new WeakSet();
+const sizes = new WeakMap(), shown = new WeakMap(), inView = new WeakSet();
 const reshaped = () => dispatchEvent(new Event("reshape"));
 const sizer = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
@@ -80,10 +80,13 @@ export function makeCanvas(ariaLabel, role = "img") {
 }
 
 // A cleared drawing context, sharp on any screen, with its size and its font's in CSS pixels.
-// There is none for a canvas that is out of view.
-export function pen(canvas) {
+// There is none for a canvas that is out of view, or that already shows these very `subjects`.
+export function pen(canvas, ...subjects) {
   const [width, height, rem] = sizes.get(canvas) ?? [];
   if (!width || !inView.has(canvas)) return [];
+  const facts = [width, height, devicePixelRatio, colour("ink"), ...subjects];
+  if (subjects.length && facts.every((fact, at) => Object.is(fact, shown.get(canvas)?.[at]))) return [];
+  shown.set(canvas, facts);
   const across = Math.round(width * devicePixelRatio), down = Math.round(height * devicePixelRatio);
   if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
   const g = canvas.getContext("2d"), em = 0.7 * rem;

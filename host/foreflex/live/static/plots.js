@@ -17,10 +17,10 @@ export class Plots {
     };
   }
 
-  draw({ setup, history }) {
+  draw({ setup, history }, moving) {
     if (this.setup !== setup) this.introduce(setup);
     const stretch = history.stretch(Number(byId("span").value));
-    for (const lane of this.lanes) lane.draw(stretch);
+    for (const lane of this.lanes) lane.draw(stretch, moving);
   }
 
   introduce(setup) {

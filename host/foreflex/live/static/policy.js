@@ -58,7 +58,7 @@ export class Policy {
 }
 
 function map(canvas, { x, y, value }, seen, paint) {
-  const [g, width, height, em] = pen(canvas);
+  const [g, width, height, em] = pen(canvas, value, String(seen));
   if (!g) return;
   const left = 1.5 * em, top = 0.5 * em, across = width - left - top, up = height - 1.5 * em - top;
   const edge = (at, cells, from, span) => Math.round(from + at / cells * span);

@@ -13,12 +13,13 @@ export class Weights {
     // Those of the run's own rule come first.
     const own = ([name]) => name.startsWith(`${setup.learners[0]?.name}.`);
     layout.sort((one, other) => own(other) - own(one));
-    if (outdated(byId("weights"), [layout, setup.labels])) this.build(layout, setup.labels);
+    if (weights !== this.shown && outdated(byId("weights"), [layout, setup.labels])) this.build(layout, setup.labels);
+    this.shown = weights;
     for (const { name, largest, groups } of this.blocks) {
       const values = blocks[name], most = values.reduce((top, value) => Math.max(top, Math.abs(value)), 0);
       say(largest, `largest ${short(most)}`);
       const signed = values.some((value) => value < 0);
-      for (const { canvas, places } of groups) bars(canvas, places.map((at) => values[at] / (most || 1)), signed);
+      for (const { canvas, places } of groups) bars(canvas, values, places, most || 1, signed);
     }
   }
 
@@ -44,9 +45,10 @@ export class Weights {
   }
 }
 
-function bars(canvas, shares, signed) {
-  const [g, width, height] = pen(canvas);
+function bars(canvas, values, places, most, signed) {
+  const [g, width, height] = pen(canvas, values);
   if (!g) return;
+  const shares = places.map((at) => values[at] / most);
   const each = Math.min(width / shares.length, 14), left = (width - each * shares.length) / 2;
   const zero = signed ? height / 2 : height - 1;
   g.fillStyle = colour("solid");
