@@ -189,3 +189,16 @@ def test_a_users_text_stays_text_and_a_refusal_reaches_one_tab(new_page):
         expect(other.locator("#title")).to_have_text("avoid by iso")
         expect(other.get_by_role("alert")).to_have_count(0)
         assert not one.locator("img").count()
+
+
+def test_a_race_shows_its_laps_and_what_it_learned_of_the_track(page):
+    with serving(foreflex.play, "race", arena="oval") as url:
+        page.goto(url)
+        until_text(page, "#lesson", "slow lap")
+        page.select_option("#speed", "16")
+        page.click("#start")
+        until_text(page, "#lesson", r"knows a lap of \d\.\d m.* up to [\d.]+ m/s")
+        until_text(page, "#lap-plots", r"Lap time.*\d s")
+        until_text(page, "#key", "planned speed")
+        until_inked(page, "#course canvas", "blue", 20)
+        assert page.evaluate(CUT_OFF) == []

@@ -9,10 +9,13 @@ from hypothesis import strategies as st
 
 import foreflex
 from foreflex.records.setup import meanings
+from foreflex.why.course import learned_course
 from foreflex.why.events import peaks
 from foreflex.why.explain import explain
 from foreflex.why.insight import Insight
 from foreflex.why.policy import choice
+from foreflex_sim.arenas.layouts import load_arena
+from foreflex_sim.arenas.tape import Course
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 MIRRORED = {"learn.wiring": "mirrored"}
@@ -102,3 +105,20 @@ def test_only_a_list_of_values_has_meanings():
         2: "turns",
     }
     assert not meanings("0 while running, else why not") and not meanings("1 on the dock")
+
+
+def test_on_a_line_the_weights_move_only_while_the_product_does(tmp_path):
+    (trace,) = explain(logged(tmp_path, "line", "ico", 0.15).log).traces
+    columns, names = trace.columns, trace.learner.predictors
+    moved = np.diff([columns[f"weight_{name}"] for name in names]).any(axis=0)
+    fading = (columns["reflex"] * columns["slope"] < 0)[1:]
+    assert moved.any() and fading.any() and not trace.learner.salience(columns)[1:][fading].any()
+    assert trace.learner.salience(columns)[1:][moved].all()
+
+
+def test_a_learned_course_has_the_length_and_the_turn_of_its_track():
+    result = foreflex.run("race", minutes=0.5, arena="oval", log=False)
+    course, track = learned_course(result.weights), Course(load_arena("oval", 1).line[0])
+    assert course.along_m[-1] == pytest.approx(track.length_m, rel=0.05)
+    assert abs(course.surveyed_per_m.sum() * course.along_m[1]) == pytest.approx(6.28, rel=0.05)
+    assert learned_course(foreflex.run("avoid", minutes=0.01, log=False).weights) is None

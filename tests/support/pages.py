@@ -73,7 +73,7 @@ def new_page(browsers):
     yield opened
     for page in pages:
         page.close()
-    assert not faults and set(fetched) <= {"127.0.0.1", None}
+    assert not faults and set(fetched) <= {"127.0.0.1", None}, faults
 
 
 @pytest.fixture

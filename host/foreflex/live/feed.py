@@ -22,6 +22,7 @@ from foreflex.records.result import Result
 from foreflex.records.setup import Setup, meanings
 from foreflex.records.telemetry import Columns, select
 from foreflex.records.weights import Weights
+from foreflex.why.course import learned_course
 from foreflex_base.settings import Value, from_robot, to_robot
 from foreflex_fw.core.gate import REASONS, RUNNING
 from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
@@ -32,6 +33,7 @@ from foreflex_sim.vehicle import Body
 
 REFRESH_S = 0.5
 MOST_BUSY = 0.1  # the share of the time that refreshing may take
+FEW = 3  # a rule with no more settings than this has them all among the first
 # The settings that matter most: how it learns, how fast it drives, and those of users' files.
 FIRST = re.compile(r"\.(rate|gamma|epsilon)$|^(learn|drive|manual|rule|task)\.")
 
@@ -156,13 +158,16 @@ class Feed:
 
     def show_settings(self) -> None:
         read = self.inside.settings_read
-        first = [n for n in read if FIRST.search(n) or n.startswith(f"{self.setup.rule}.")]
+        own = [name for name in read if name.startswith(f"{self.setup.rule}.")]
+        first = {*filter(FIRST.search, read), *(own if len(own) <= FEW else ())}
         self.send("settings", settings=self.settings, read=sorted(read), first=sorted(first))
 
     def show_weights(self, weights: Weights, final: bool = False) -> None:
         self.send("weights", blocks=weights.blocks, at_ms=1000 * time.time(), final=final)
         if weights != self._weights:
             self._weights = weights
+            if course := learned_course(weights):
+                self.send("course", course=course)
             self.inside.show_policy(weights, self.axes, self._keep_heard)
 
     def show_world(self) -> None:
@@ -187,7 +192,8 @@ class Feed:
         self._time_s = float(time_s[-1]) + 1 / self.setup.rate_hz
 
     def _show_score(self, result: Result) -> None:
-        self.send("score", figures=result.summary())
+        laps = result.laps and [msgspec.to_builtins(lap) for lap in result.laps if lap.whole]
+        self.send("score", figures=result.summary(), laps=laps)
 
     def _show_places(self, places: Places | None) -> None:
         self.send("places", places=msgspec.to_builtins(places))
@@ -214,6 +220,7 @@ def _shape(setup: Setup) -> dict[str, object]:
         "front_m": body.front_m,
         "outline_m": [(at_m.real, at_m.imag) for at_m in body.outline_m()],
         "cones": [cone(signal.name, signal.mount) for signal in setup.readings("ranges")],
+        "spots": [signal.mount for signal in setup.readings("floor")],
         "bumpers": [signal.name for signal in setup.readings("contact")],
     }
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from foreflex.why import course
 from foreflex.why.learners import Chooser, Neuron, learners_in, parts_of
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.exploration import Explorer
+from foreflex_fw.learning.lead_bank import LeadBank
 from foreflex_fw.learning.network import count_weights, sizes_in
 from foreflex_fw.learning.table import Table
 
@@ -27,10 +29,12 @@ def weight_labels(brain: Brain) -> dict[str, Label]:
             known[id(learner.rule.w)] = _filters(learner)
         else:
             known |= _tables(learner)
-    for block, sides in brain.context.weights.blocks:
+    for block, weights in brain.context.weights.blocks:
         if block.endswith(".sides"):
-            groups = {f"input {at}": [at] for at in range(len(sides))}
-            known[id(sides)] = Label("Each sensor's side: 1 is left, and -1 is right", groups)
+            groups = {f"input {at}": [at] for at in range(len(weights))}
+            known[id(weights)] = Label("Each sensor's side: 1 is left, and -1 is right", groups)
+        elif meaning := course.BLOCKS.get(block.rpartition(".")[2]):
+            known[id(weights)] = Label(meaning, {"": list(range(len(weights)))})
     for neuron in parts_of(brain, CorrelationRule):
         if not neuron.n:
             known[id(neuron.w)] = Label("That of a bare reflex, which never changes", {})
@@ -45,9 +49,9 @@ def weight_labels(brain: Brain) -> dict[str, Label]:
 def _filters(neuron: Neuron) -> Label:
     each = neuron.rule.filters
     groups = {n: list(range(at * each, (at + 1) * each)) for at, n in enumerate(neuron.predictors)}
-    return Label(
-        "Each predictor's filters, from fast to slow", groups | {"reflex": [neuron.rule.n]}
-    )
+    lead = isinstance(neuron.rule.bank, LeadBank)
+    parts = "value and rate of change" if lead else "filters, from fast to slow"
+    return Label(f"Each predictor's {parts}", groups | {"reflex": [neuron.rule.n]})
 
 
 def _tables(chooser: Chooser) -> dict[int, Label]:

@@ -1,5 +1,6 @@
 """The learning loops of a run, and what can be read from each after a tick."""
 
+import struct
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -15,13 +16,15 @@ from foreflex_fw.learning.correlation_loop import CorrelationLoop
 from foreflex_fw.learning.reward_loop import RewardLoop
 
 Part = TypeVar("Part")
+_STATE = struct.Struct("=2i")  # u0, and whether it could learn
 
 
 class Neuron:
     """A correlation loop. Its columns are `reflex` (u0), `slope` (du0/dt) and three a predictor.
 
-    `predictor_NAME` is the mean of that predictor's filters, `product_NAME` is that times the
-    slope, and `weight_NAME` is the sum of its weights.
+    `predictor_NAME` is the mean of what that predictor's weights learn from: its filters, or
+    their traces. `product_NAME` is that times the slope, or 0 while the loop lets nothing be
+    learned. `weight_NAME` is the sum of its weights.
     """
 
     kind = "correlation"
@@ -44,25 +47,34 @@ class Neuron:
             self.described[f"weight_{name}"] = "", "The sum of that predictor's weights"
         self._words = bytearray()
         self._last_reflex = 0.0
+        self._plastic = False
+        self._respond = loop.respond
+        loop.respond = self._listen  # type: ignore[method-assign]
+
+    def _listen(self, reflex: int, plastic: bool) -> int:
+        self._plastic = plastic
+        return self._respond(reflex, plastic)
 
     def note(self) -> None:
-        self._words += self.rule.u
-        self._words += self.rule.w
+        rule = self.rule
+        self._words += b"".join((rule.e, rule.w, _STATE.pack(rule.u[rule.n], self._plastic)))
+        self._plastic = False
 
     def take(self, recorded: Columns) -> Columns:
         """The ticks noted since the last call, whose signals were `recorded`."""
         n, words, self._words = self.rule.n, self._words, bytearray()
-        u, w = np.frombuffer(words, np.int32).reshape(-1, 2, n + 1).transpose(1, 0, 2)
+        rows = np.frombuffer(words, np.int32).reshape(-1, 2 * (n + 1) + 2)
+        u, w, (u0, plastic) = rows[:, :n], rows[:, n + 1 : 2 * n + 1], rows[:, -2:].T
         banks = len(u), len(self.predictors), self.rule.filters
-        predictors = u[:, :n].reshape(banks).mean(axis=2).T / ONE
-        weights = w[:, :n].reshape(banks).sum(axis=2).T / WEIGHT_ONE
-        reflex = u[:, n] / ONE
+        predictors = u.reshape(banks).mean(axis=2).T / ONE
+        weights = w.reshape(banks).sum(axis=2).T / WEIGHT_ONE
+        reflex = u0 / ONE
         slope = np.diff(reflex, prepend=self._last_reflex) * self.rate_hz
         self._last_reflex = reflex[-1]
         columns = {"reflex": reflex, "slope": slope}
         for name, predictor, weight in zip(self.predictors, predictors, weights, strict=True):
             columns[f"predictor_{name}"] = predictor
-            columns[f"product_{name}"] = predictor * slope
+            columns[f"product_{name}"] = predictor * slope * plastic
             columns[f"weight_{name}"] = weight
         return columns
 

@@ -1,5 +1,6 @@
 // The robot from above: in its arena where a simulator knows it, else by its odometry.
 
+import { plannedSpeeds } from "./course.js";
 import { colour, pen } from "./parts.js";
 
 const TRAIL_S = 30;
@@ -9,18 +10,20 @@ const RAD = Math.PI / 180;
 const FULL = 2 * Math.PI;
 
 // What the floor shows of this robot: words, colour and shape.
-export function keyOf({ setup: { shape }, world, places }) {
+export function keyOf({ setup: { shape }, world, places, course }) {
   const arena = world?.arena;
   return [
     ["robot", "c0", "round"],
     [`path, last ${TRAIL_S} s`, "c0", "line"],
     shape.cones.length && ["range sensors", "c3", "pale"],
+    shape.spots.length && ["floor sensors", "c3", "round"],
     ["bump", "stop", "round"],
     arena ? ["obstacle", "solid"] : ["seen by a sensor", "faint"],
     arena?.dock && ["dock", "c2", "round pale"],
     arena?.lamp.length && ["lamp", "c3", "round"],
     arena?.line.length && ["tape", "ink", "line"],
     places && ["its map: stronger is nearer the dock", "c4", "pale"],
+    course && ["planned speed: wider is faster", "c1", "round pale"],
     !arena && ["0.5 m grid, by odometry", "rule"],
   ].filter(Boolean);
 }
@@ -58,6 +61,12 @@ export function drawFloor(canvas, robot, overlay) {
   if (places && trail.length) drawPlaces(g, places, history, source, world?.arena.size_m);
   if (world) drawArena(g, world);
 
+  g.fillStyle = colour("c1");
+  robot.planned ??= plannedSpeeds(robot, xName, yName);
+  g.globalAlpha = 0.2;
+  robot.planned.forEach(([x, y, share]) => disc(g, x, y, (1.5 + 5.5 * share) * pixel));
+  g.globalAlpha = 1;
+
   g.strokeStyle = colour("c0");
   g.beginPath();
   let last = { x: Infinity, y: Infinity };
@@ -80,7 +89,7 @@ export function drawFloor(canvas, robot, overlay) {
   return (x, y) => [midX + (x - width / 2) * pixel, midY - (y - height / 2) * pixel];
 }
 
-function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { front_m, outline_m, cones } } }) {
+function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { front_m, outline_m, cones, spots } } }) {
   g.save();
   if (world) clip(g, world.arena.size_m);
   g.translate(x, y);
@@ -104,6 +113,8 @@ function drawRobot(g, [x, y, heading], { history, world, setup: { shape: { front
   g.fill();
   g.fillStyle = colour("card");
   disc(g, front_m * 0.55, 0, front_m * 0.25);
+  g.fillStyle = colour("c3");
+  for (const { ahead_m, left_m } of spots) disc(g, ahead_m, left_m, 0.006);
   g.restore();
 }
 

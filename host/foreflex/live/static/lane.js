@@ -5,9 +5,10 @@ import { colour, make, makeCanvas, pen, say, short, swatch } from "./parts.js";
 const STEPS = 500; // about a pixel each
 
 export class Lane {
-  constructor({ title, unit = "", timed = true }) {
+  constructor({ title, unit = "", timed = true, across = "s" }) {
     this.unit = unit;
     this.timed = timed;
+    this.across = across; // the unit along the bottom
     this.lines = new Map();
     this.legend = make("div", { className: "legend" }, ...(title ? [make("h3", {}, title)] : []));
     this.canvas = makeCanvas(`A plot of ${title ?? "the signals above"}`);
@@ -22,18 +23,18 @@ export class Lane {
     this.lines.set(name, { ink, value });
   }
 
-  // The legend gives the values in the row that is `shown`, and a line marks `markS`.
+  // The legend gives the values in the row that is `shown`, or else the last, and a line marks `markS`.
   // While time is `moving`, the lines are drawn again only once they have moved visibly.
   draw({ fromS, toS, first, count, stride, times, column, shown, markS }, moving) {
     const lines = [...this.lines].map(([name, line]) => ({ ...line, values: column(name) }));
     for (const { value, values } of lines) {
-      const text = `${short(values[shown * stride])} ${this.unit}`.trim();
+      const text = `${short(shown === undefined ? values.at(-1) : values[shown * stride])} ${this.unit}`.trim();
       say(value, text);
       // Its room only grows, or the legend would wrap and unwrap as the digits change.
       if (text.length > (parseInt(value.style.minWidth) || 0)) value.style.minWidth = `${text.length}ch`;
     }
     const lastS = times[(count - 1) * stride], spanS = Math.round(toS - fromS);
-    const [g, width, height, em] = pen(this.canvas, times, spanS, moving ? Math.floor(lastS / spanS * STEPS) : lastS, moving);
+    const [g, width, height, em] = pen(this.canvas, times, spanS, moving ? Math.floor(lastS / spanS * STEPS) : lastS, moving, markS);
     if (!g) return;
     let low = 0, high = 0;
     for (const { values } of lines) {
@@ -61,13 +62,13 @@ export class Lane {
       const text = value === high ? `${short(value)} ${this.unit}`.trim() : short(value);
       if (!crowded) g.fillText(text, left - 4, toY(value), left - 4);
     }
-    const everyS = niceStep(toS - fromS) / (width > 30 * em ? 2 : 1);
+    const everyS = this.across ? niceStep(toS - fromS) / (width > 30 * em ? 2 : 1) : Math.ceil(niceStep(toS - fromS) / 2);
     g.textAlign = "center";
     for (let line = Math.ceil(fromS / everyS); line * everyS <= toS; line++) {
       const x = toX(line * everyS);
       g.moveTo(x, top);
       g.lineTo(x, bottom);
-      if (this.timed && x < right - 1.5 * em) g.fillText(`${+(line * everyS).toFixed(2)} s`, x, height - 0.7 * em);
+      if (this.timed && x < right - 1.5 * em) g.fillText(`${+(line * everyS).toFixed(2)} ${this.across}`, x, height - 0.7 * em);
     }
     g.stroke();
     if (markS !== undefined) g.fillRect(toX(markS) - 0.5, 0, 1, bottom);

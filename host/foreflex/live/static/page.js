@@ -1,5 +1,6 @@
 // The page: it shows what each robot says of itself, and knows no task or rule.
 
+import { Laps } from "./course.js";
 import { keyOf } from "./floor.js";
 import { History } from "./history.js";
 import { Lab } from "./lab.js";
@@ -27,7 +28,7 @@ function ask(request) {
 }
 
 const settings = new Settings((set) => ask({ set }));
-const inspectors = [new Why(ask, redraw), new Plots(redraw), new Weights()];
+const inspectors = [new Why(ask, redraw), new Plots(redraw), new Weights()], laps = new Laps();
 
 const kept = (message, robot) => (robot[message.kind] = message);
 const handlers = {
@@ -38,7 +39,8 @@ const handlers = {
   ended: kept,
   log: kept,
   places: ({ places }, robot) => (robot.places = places),
-  score: ({ figures }, robot) => (robot.figures = figures),
+  score: ({ figures, laps }, robot) => Object.assign(robot, { figures, laps }),
+  course: ({ course }, robot) => Object.assign(robot, { course, planned: undefined }),
   lost: ({ why }, robot) => (robot.lost = why),
   lesson: (lesson, robot) => robot.lessons.set(lesson.slot, lesson),
   standing: ({ now }, robot) => (robot.history.standing = now),
@@ -111,6 +113,7 @@ function draw() {
   const state = drawHeader();
   drawFloors(state === "running");
   drawHealth(robot);
+  laps.draw(robots);
   for (const inspector of inspectors) inspector.draw(robot, state === "running");
 }
 
@@ -150,7 +153,7 @@ function drawFloors(moving) {
     byId("floors").replaceChildren(...stations.slice(0, robots.length).map((station) => station.element));
   }
   if (editor) editor.show(lab.told.things);
-  const key = keyOf(robots[0]);
+  const key = [...new Map(robots.flatMap(keyOf).map((entry) => [entry[0], entry])).values()];
   if (outdated(byId("key"), key)) {
     byId("key").replaceChildren(...key.map(([words, ...look]) => make("li", {}, swatch(...look), words)));
   }

@@ -4,7 +4,7 @@ import { Lane } from "./lane.js";
 import { byId, inkOf, make, offer, outdated } from "./parts.js";
 
 // The plots that a page opens with: each has the robot's signals that match.
-const FIRST = [/^task_/, /^range_/, /^(reflex|response)$/, /^weight_/, /^(td_error|value)$/, /^charge$/];
+const FIRST = [/^task_/, /^range_/, /^(reflex|response)$/, /^(?!task|weight)\w+_(offset|reflex)$/, /^weight_/, /^(td_error|value)$/, /^charge$/];
 
 export class Plots {
   constructor(redraw) {

@@ -1,7 +1,8 @@
 // "Why it learned": each factor of the learner's equation, now or around one of its events.
 
+import { Course } from "./course.js";
 import { Lane } from "./lane.js";
-import { byId, clock, inkOf, offer, outdated, say, short, spaced } from "./parts.js";
+import { byId, clock, inkOf, make, offer, outdated, say, short, spaced } from "./parts.js";
 import { Policy } from "./policy.js";
 
 const NOW_S = 6;
@@ -56,6 +57,7 @@ const KINDS = {
 export class Why {
   constructor(ask, redraw) {
     this.policy = new Policy(ask);
+    this.course = new Course();
     this.lanes = [];
     byId("learner").onchange = byId("moment").onchange = redraw;
   }
@@ -69,9 +71,10 @@ export class Why {
     byId("moment").hidden = !learner;
     byId("mechanism").hidden = !learner || (Boolean(robot.lost) && !kind.logged);
     this.policy.draw(robot, learner);
+    const ofCourse = this.course.draw(robot);
     if (!learner) {
       const unknown = "This computer cannot look inside the run: it lacks the robot's rule file, task file or firmware.";
-      return say(byId("lesson"), known ? "This run has no learner." : unknown);
+      return say(byId("lesson"), ofCourse ?? (known ? "This run has no learner." : unknown));
     }
     if (outdated(byId("mechanism"), learner)) this.build(learner, kind);
 
@@ -92,7 +95,8 @@ export class Why {
   build(learner, kind) {
     this.lanes = kind.lanes(learner).map(([title, unit, lines], at, all) => {
       const lane = new Lane({ title, unit, timed: at === all.length - 1 });
-      for (const line of lines) lane.add(...line);
+      // Many predictors are named once, in the first legend.
+      for (const line of lines) lane.add(...line, make("span", { hidden: at > 0 && lines.length > 3 }));
       return lane;
     });
     byId("mechanism").replaceChildren(...this.lanes.map((lane) => lane.element));
