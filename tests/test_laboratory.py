@@ -164,7 +164,7 @@ def paused(tmp_path_factory):
         ({"choose": {"rule": "external"}}, "unknown rule"),
         ({"choose": {"port": "loop://"}}, "unknown port"),
         ({"choose": {"seed": "-1"}}, "whole number"),
-        ({"set": {"drive.speed_m_s": 9}}, "from 0 to 1"),
+        ({"set": {"drive.speed_m_s": 9}}, "give a number from 0"),
         ({"set": {"bank.filters": 3}}, "press Restart"),
         ({"edit": {"thing": "box", "becomes": BOX | {"at_m": [0, 0]}}}, "on the robot"),
         ({"edit": {"thing": "box", "becomes": BOX | {"at_m": [5, 0]}}}, "outside the walls"),

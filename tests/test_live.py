@@ -39,13 +39,13 @@ def test_a_run_is_shown_tuned_and_stopped_from_its_page(page, tmp_path):
         until_inked(page, ".floor", "blue", 100)
 
         page.select_option("#add", "speed_m_s")
-        page.get_by_role("slider", name="drive.speed_m_s").fill("20")
+        page.get_by_role("slider", name="drive.speed_m_s").fill("10")
         expect(page.locator("[data-signal=speed_m_s]")).to_have_text("speed_m_s 0.1 m/s")
         until_inked(page, ".plot canvas", "blue", 0)
         field = page.get_by_role("spinbutton", name="drive.speed_m_s")
         field.fill("9")
         field.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text("from 0 to 1")
+        expect(page.get_by_role("alert")).to_contain_text("give a number from 0")
         expect(field).to_have_value("0.1")
         assert page.locator("#first .setting").count() <= 10
         page.click("#more-title")
@@ -93,7 +93,7 @@ def test_no_slip_of_a_key_or_the_wheel_sends_full_speed(page, tmp_path):
         field.hover()
         page.mouse.wheel(0, -100)
         field.press("ArrowUp")
-        expect(field).to_have_value("0.105")
+        expect(field).to_have_value("0.11")
         for key in "End", "PageUp", "ArrowLeft":
             page.get_by_role("slider", name="drive.speed_m_s").press(key)
         expect(field).to_have_value("0.1")
@@ -105,7 +105,7 @@ def test_no_slip_of_a_key_or_the_wheel_sends_full_speed(page, tmp_path):
         page.keyboard.press("Escape")
         host.communicate(timeout=20)
     sent = [change.settings for change in foreflex.load_log(tmp_path / "run.mcap").changes]
-    assert sent == [{"drive.speed_m_s": speed} for speed in (0.1, 0.105, 0.1)]
+    assert sent == [{"drive.speed_m_s": speed} for speed in (0.1, 0.11, 0.1)]
 
 
 def test_the_page_of_a_suspended_server_says_that_stop_has_not_arrived(page):

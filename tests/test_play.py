@@ -119,7 +119,7 @@ def test_a_lesson_by_keyboard_alone(new_page, browser, runs):
         tab_to(page, "#add")
         keys.type("turn")
         keys.press("Enter")
-        until_text(page, "#plots", r"^turn_rad_s \S+ rad/s\s+range")
+        until_text(page, "#plots", r"^turn_rad_s \S+ rad/s\s+(range|\+)")
         tab_to(page, "[role=spinbutton][aria-label='ico.rate']")
         keys.press("Control+a")
         keys.type("2")

@@ -29,7 +29,7 @@ INKED = """([selector, colour]) => {
 }"""
 # The text and controls that are cut off, or stick out of the page or of their card.
 CUT_OFF = """() => [...document.querySelectorAll(
-    "[data-signal], [role=spinbutton], button, select, h1, h3, dd, figcaption, .doing")]
+    ".legend > *, [role=spinbutton], button, select, h1, h3, dd, figcaption, .doing")]
     .filter((each) => each.checkVisibility())
     .filter((each) => {
         const card = (each.closest("section") ?? document.body).getBoundingClientRect();

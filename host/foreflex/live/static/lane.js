@@ -17,7 +17,6 @@ export class Lane {
 
   add(name, label, ink, entry = make("span")) {
     const value = make("b");
-    entry.dataset.signal = name;
     entry.append(swatch(ink), label && `${label} `, value);
     this.legend.append(entry);
     this.lines.set(name, { ink, value });

@@ -73,7 +73,9 @@ export class Plots {
       const { unit, help } = this.signals.get(name);
       if (!lanes.has(unit)) lanes.set(unit, new Lane({ unit }));
       const onclick = () => this.change(() => names.splice(at, 1));
-      lanes.get(unit).add(name, name, inkOf(at), make("button", { title: `${help}. Click to remove.`, onclick }));
+      const entry = make("button", { title: `${help}. Click to remove.`, onclick });
+      entry.dataset.signal = name;
+      lanes.get(unit).add(name, name, inkOf(at), entry);
     });
     this.lanes.push(...lanes.values());
     const more = make("select", { ariaLabel: "Add a signal to this plot" });
