@@ -160,7 +160,8 @@ class RealTimeRobot(Robot):
 
 
 def _store() -> Store:
-    if not any(repr(system) == "<VfsFat>" for system, at in os.mount() if at == "/"):
+    mounted = os.mount()  # type: ignore[call-arg]
+    if not any(repr(system) == "<VfsFat>" for system, at in mounted if at == "/"):
         return Store("")
     from foreflex_fw.storage.drive_store import DriveStore  # here, to spare other robots' heap
 

@@ -2,7 +2,7 @@
 
 # `rp2.asm_pio` supplies the names in a PIO program, so no checker can see those.
 # ruff: noqa: F821
-# mypy: disable-error-code="name-defined, call-overload"
+# mypy: disable-error-code="name-defined, call-overload, arg-type"
 
 from array import array
 

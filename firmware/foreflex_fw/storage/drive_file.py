@@ -6,6 +6,9 @@ only to the file's own blocks. `foreflex flash` sends this text to make the file
 nothing of foreflex.
 """
 
+# The stubs take file systems for block devices.
+# mypy: disable-error-code="abstract, arg-type"
+
 import os
 
 import rp2

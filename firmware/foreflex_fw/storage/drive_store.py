@@ -1,5 +1,8 @@
 """Saving on a board that shows its flash to the computer as a FAT drive."""
 
+# The stubs take file systems for block devices.
+# mypy: disable-error-code="abstract"
+
 import vfs
 
 from foreflex_fw.core.declarations import Refusal

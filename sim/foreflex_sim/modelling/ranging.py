@@ -80,7 +80,7 @@ class RangeFinders(Part, frozen=True, kw_only=True):
         side_deg = min(max(*map(abs, self.bearings_deg), 10), 80)
         return {"body.side_sensor_deg": side_deg, "body.cone_deg": self.cone_deg}
 
-    def sensor(self, scene: Scene) -> "Cones":
+    def sensor(self, scene: Scene) -> Sampled:
         return Cones(scene, self)
 
     def held_faults(self) -> dict[str, dict[str, int]]:
