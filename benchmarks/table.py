@@ -1,4 +1,4 @@
-"""What the benchmarks share: seeds spread over cores, and a table of figures against targets."""
+"""What the benchmarks share: seeds spread over cores, and a table of figures."""
 
 import argparse
 import os
@@ -61,11 +61,11 @@ def main(about: str | None, sections: Mapping[str, Section], seeds: int = 20) ->
 
 
 def print_table(rows: Iterable[Row]) -> None:
-    """Then exit, with a status that says if all was met."""
-    print("| What | Measured | Target | Met |\n|---|---|---|---|")
-    missed = False
+    """Print the figures as the manual shows them, and exit. Missed targets go to standard error."""
+    print("| What | Measured |\n|---|---|")
+    missed = []
     for row in rows:
-        verdict = "" if row.met is None else "yes" if row.met else "**no**"
-        print(f"| {row.what} | {row.measured} | {row.target} | {verdict} |", flush=True)
-        missed |= row.met is not None and not row.met
-    sys.exit(missed)
+        print(f"| {row.what} | {row.measured} |", flush=True)
+        if row.met is not None and not row.met:
+            missed.append(f"missed: {row.what}: {row.measured}; the target is {row.target}")
+    sys.exit("\n".join(missed) or 0)
