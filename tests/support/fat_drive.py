@@ -117,4 +117,9 @@ reboot()
 put(drive_file.NAME, copy)
 assert refuses(reboot()), "it saved into a file that is in pieces"
 assert drive_file.make() and reboot().read("weights")[0]["n"] == saved, "the copy was lost"
+
+os.remove(drive_file.NAME)
+put("large", bytes(3_300_000))
+before = sorted(os.listdir())
+assert not drive_file.make() and sorted(os.listdir()) == before, "a full drive was changed"
 print("sound")

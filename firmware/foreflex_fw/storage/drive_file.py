@@ -65,14 +65,13 @@ def make() -> bool:
         os.rename(NAME, tries[0])
     while (block := first_block(NAME)) is None and len(tries) < _TRIES:
         name = "%s.%d" % (NAME, len(tries))
+        tries.append(name)
         with open(name, "wb") as file:
-            file.seek(BLOCKS * BLOCK_BYTES - 1)
-            file.write(b"\0")
-        if (block := first_block(name)) is None:
-            tries.append(name)
-            continue
-        _fill(device_at(block), NAME + ".old")
-        os.rename(name, NAME)
+            if file.seek(BLOCKS * BLOCK_BYTES) < BLOCKS * BLOCK_BYTES:  # FAT lengthens it so
+                break
+        if (block := first_block(name)) is not None:
+            _fill(device_at(block), NAME + ".old")
+            os.rename(tries.pop(), NAME)
     for name in tries:
         if block is not None or not name.endswith(".old"):
             os.remove(name)
