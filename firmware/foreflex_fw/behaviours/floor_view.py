@@ -17,6 +17,7 @@ OFFSET, REFLEX, BARS = range(3)
 SLOPE, BLIND_UM, SIDE, SPOILED = range(4)  # in `state`
 SLOPES_A_SECOND = 50  # a slope is the offset's change in one such step
 ROW_DEPTH_UM = 20_000  # a row may be bent
+NARROW_UM = 25_000  # from the middle to the outermost sensor
 LEAST_CONTRAST = 10  # percent of the sense's scale
 NOISE_FLOOR = 10  # percent of a sensor's contrast
 
@@ -55,7 +56,9 @@ class FloorView:
         places = array("i", [each for i in row for each in (i, left_um[i] * ONE // self.half_um)])
         rate_hz = context.settings.scaled(RATE)
         middle, scale = self.middle if self.sees_bars else -1, (rate_hz << 8) // SLOPES_A_SECOND
-        how = array("i", (len(row), middle, scale, min(256, 25_600 // rate_hz)))
+        # In a narrow row, plain tape covers the middle sensor and an outer one at once.
+        edge = ONE * 3 // 5 if self.half_um > NARROW_UM else ONE
+        how = array("i", (len(row), middle, scale, min(256, 25_600 // rate_hz), edge))
         self.state = zeros(7)
         self.shown = context.signals.claim(*SHOWN)
         self.x, self.zero, self.span = zeros(n), zeros(n), zeros(n)

@@ -21,6 +21,9 @@ MOST_TURN_CRAD_S = 6000
 MOST_SWEEP_MRAD = 1150  # any further, and the sensors would be over the start mark
 SWEEP_MM_S = 120  # of the furthest sensor, or of the wheels
 SEARCH_MM_S = 150  # of the wheels
+OVERSHOOT_UM = 40_000
+WARY_UM = 120_000  # driven slowly after a search
+MOST_SEARCHES = 4  # in a row
 
 
 class Pace:
@@ -49,6 +52,7 @@ class Following(Task):
         self.stage = context.signals.claim(STAGE)
         self.loop = make_loop()
         self.no_line, self.lost = Refusal(NO_LINE), Refusal(LOST)
+        self.wary_um = self.searches = 0
         context.on_settings(self.configure)
         self._begin(self.sweep, 1)
 
@@ -67,8 +71,16 @@ class Following(Task):
         self.sweep = [out, back, back, out, (0, 0, rate_hz // 8)]
         # Neither search turns so far that it would find the tape behind it, and drive back.
         quick = SEARCH_MM_S * 1_000_000 // half_track_um
-        self.look_round = [turn(0, quick, 1400), turn(0, -quick, 2800)]
-        self.veer = [turn(SEARCH_MM_S // 2, quick, 1700), (SEARCH_MM_S, 0, rate_hz * 4 // 3)]
+        both_ways = [turn(0, quick, 1550), turn(0, -quick, 3400)]
+        # Back until the axle is where the line vanished, which may have been a corner.
+        past_um = self.gap_um + OVERSHOOT_UM - view.ahead_um
+        self.look_round = [(-SEARCH_MM_S, 0, past_um * rate_hz // (1000 * SEARCH_MM_S))] + both_ways
+        self.veer = both_ways + [
+            turn(0, quick, 2850),
+            (SEARCH_MM_S, 0, rate_hz * 2 // 3),
+            turn(SEARCH_MM_S // 2, quick, 1000),
+            (SEARCH_MM_S, 0, rate_hz * 2),
+        ]
 
     def step(self) -> None:
         view, stage = self.view, self.stage[0]
@@ -80,8 +92,13 @@ class Following(Task):
                     self.done, self.failure = True, self.no_line
             return
         pace = self.pace
-        view.look(pace.speed_mm_s * 1000 // self.rate_hz)
-        if view.state[BLIND_UM] <= self.gap_um:
+        step_um, gap_um = pace.speed_mm_s * 1000 // self.rate_hz, self.gap_um
+        view.look(step_um)
+        if self.wary_um > 0:  # it may have met the line at any angle
+            pace.speed_mm_s = min(pace.speed_mm_s, SEARCH_MM_S)
+            self.wary_um -= step_um if stage == FOLLOWING else 0
+            gap_um //= 2
+        if view.state[BLIND_UM] <= gap_um:
             self.stage[0] = FOLLOWING
             turn_crad_s = self.loop.step(view, pace)
             self.wheels.drive(pace.speed_mm_s, 10 * limited(turn_crad_s, MOST_TURN_CRAD_S))
@@ -89,9 +106,11 @@ class Following(Task):
         if stage == FOLLOWING:
             self.stage[0] = SEARCHING
             self.loop.abandon()
-            side = view.state[SIDE]
+            again = self.wary_um > 0
+            side = view.state[SIDE] or (-self.side if again else 0)
             self._begin(self.veer if side else self.look_round, side or 1)
-        if not self._manoeuvre():
+            self.wary_um, self.searches = WARY_UM, self.searches + 1 if again else 1
+        if not self._manoeuvre() or self.searches > MOST_SEARCHES:
             self.done, self.failure = True, self.lost
 
     def _begin(self, legs: "list[tuple[int, int, int]]", side: int) -> None:
@@ -101,7 +120,7 @@ class Following(Task):
     def _manoeuvre(self) -> bool:
         """Drive on, and return whether there is more to come."""
         speed_mm_s, turn_mrad_s, ticks = self.legs[self.leg]
-        self.pace.speed_mm_s = speed_mm_s
+        self.pace.speed_mm_s = max(speed_mm_s, 0)
         self.wheels.drive(speed_mm_s, self.side * turn_mrad_s)
         self.ticks += 1
         if self.ticks >= ticks:

@@ -15,7 +15,7 @@ from foreflex_fw.kernels.fixed_point import limited, times, times_large
 from foreflex_fw.learning.loop import Loop
 
 KP = Param("pd.kp", 8, (0, 60), "1/s", "Turn rate for each radian of the line's bearing")
-KD = Param("pd.kd", 0.8, (0, 6), "", "Turn rate for each rad/s of that bearing's change")
+KD = Param("pd.kd", 0.8, (0, 12), "", "Turn rate for each rad/s of that bearing's change")
 SLOWING = Param("pd.slowing", 0, (0, 5), "", "Share of the speed that a turn of 10 rad/s takes off")
 TURN_LAG_US = 60_000
 

@@ -6,15 +6,19 @@ from foreflex_fw.behaviours.pd import Gains
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Refusal, Settings, Signal
 from foreflex_fw.core.wheels import LAG
+from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.course import CELL_UM, read_at
-from foreflex_fw.kernels.fixed_point import times
+from foreflex_fw.kernels.fixed_point import limited, times
 from foreflex_fw.learning.loop import Loop
 from foreflex_fw.navigation.survey import CELLS, Survey
 from foreflex_fw.portable import Any
 
-KP = Param("race.kp", 4, (0, 60), "1/s", "As pd.kp, for the steering that is not learned")
+KP = Param("race.kp", 6, (0, 60), "1/s", "As pd.kp, for the steering that is not learned")
 KD = Param("race.kd", 1.1, (0, 6), "", "As pd.kd, likewise")
 LEAD = Param("race.lead_s", 0.054, (0, 0.2), "s", "It steers for the place this far ahead")
+MOST = Param("race.correction_rad_s", 10, (1, 60), "rad/s", "Most that it adds to what it learned")
+EASE = Param("race.ease_m_s2", 4, (0, 20), "m/s2", "How fast it slows while the line is far out")
+WIDE = ONE // 2
 SHOWN = (
     Signal("race_stage", 1, "", "0 looking for the start mark, 1 surveying a lap, 2 racing"),
     Signal("race_place_m", 1_000_000, "m", "Way since the start mark, while racing"),
@@ -41,6 +45,7 @@ class Racer(Loop):
 
     def configure(self, settings: Settings) -> None:
         self.rate_hz = settings.scaled(RATE)
+        self.most_crad_s, self.ease_mm_s = settings.scaled(MOST, 100), settings.per_tick(EASE, 1000)
         self.lead_ms, self.lag_ms = settings.scaled(LEAD, 1000), settings.scaled(LAG, 1000)
 
     def abandon(self) -> None:
@@ -66,13 +71,18 @@ class Racer(Loop):
         speed_mm_s = moved_um * self.rate_hz // 1000
         planned = read_at(rule.speeds, n, place_um + speed_mm_s * self.lag_ms)
         planned_mm_s = times(planned, 1000) if planned > 0 else pace.cruise_mm_s
+        if abs(seen[OFFSET]) > WIDE:  # a skid ends sooner if the robot eases off
+            planned_mm_s = min(
+                planned_mm_s, max(pace.speed_mm_s - self.ease_mm_s, pace.cruise_mm_s)
+            )
         asked_mm_s = pace.toward(planned_mm_s, self.rise_mm_s)
 
         place_um += speed_mm_s * self.lead_ms
         learned = times(read_at(rule.steering, n, place_um), asked_mm_s)
         if not view.state[SPOILED]:
             rule.learn(n, place_um, moved_um, speed_mm_s, seen[OFFSET], view.state[SLOPE])
-        return learned * 100_000 // CELL_UM + self.gains.turn_crad_s(view)
+        correction, most = self.gains.turn_crad_s(view), self.most_crad_s
+        return learned * 100_000 // CELL_UM + limited(correction, most)
 
     def _pass_bar(self) -> None:
         rule, survey, shown = self.rule, self.survey, self.shown

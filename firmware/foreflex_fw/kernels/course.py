@@ -51,8 +51,10 @@ def unlikeness(bends: ptr32, n: int, ring: ptr32, size: int, end: int, count: in
 
 
 @micropython.viper
-def plan(speeds: ptr32, bends: ptr32, n: int, cell: int, count: int, how: ptr32):
+def plan(speeds: ptr32, steering: ptr32, bends: ptr32, n: int, cell: int, count: int, how: ptr32):
     """Work out the speed of `count` cells, backwards from `cell`.
+
+    A skid needs more steering than the bend does, so the greater of the two counts.
 
     `how` has the top speed (mm/s), half the track (Q8 cells), the sideways and the braking
     acceleration (mm/s^2), and what a change of bend counts for (Q8).
@@ -63,10 +65,13 @@ def plan(speeds: ptr32, bends: ptr32, n: int, cell: int, count: int, how: ptr32)
         bend = (bends[at] << pad >> pad) >> 10
         change = (bends[(at + 1) % n] << pad >> pad) - (bends[(at - 1) % n] << pad >> pad)
         bend = bend if bend > 0 else 0 - bend
+        steered = (steering[at] << pad >> pad) >> 10
+        steered = steered if steered > 0 else 0 - steered
         change = (change if change > 0 else 0 - change) >> 10
         speed = (how[0] << 14) // (16384 + ((bend * how[1]) >> 8))  # the outer wheel is flat out
         square = speed * speed
-        sharpness = (bend + ((change * how[4]) >> 8) + 16) >> 4
+        sharpness = bend + ((change * how[4]) >> 8)
+        sharpness = ((sharpness if sharpness > steered else steered) + 16) >> 4
         if how[2] * 40960 // sharpness < square:
             square = how[2] * 40960 // sharpness
         after = (((speeds[(at + 1) % n] << pad >> pad) >> 10) * 1000) >> 14

@@ -44,7 +44,8 @@ def locate(shown: ptr32, state: ptr32, x: ptr32, row: ptr32, how: ptr32, step_um
     """Find the line under one row of sensors, which runs from left to right.
 
     `row` has each one's place in `x`, and how far left it is (Q14). `how` has their number, the
-    middle one's place in `x` or -1, and the slope's scale and filter (Q8).
+    middle one's place in `x` or -1, the slope's scale and filter (Q8), and the middle one's level
+    from which a broad mark counts as a bar's edge.
     `shown` has the offset, the reflex, and a count of cross-bars. `state` has the offset's slope,
     the way driven without a clear sight, the side on which the line was last, the ticks for which a
     bar has spoiled `x`, the outer sensors that saw it, the way driven with the line in the middle,
@@ -65,7 +66,7 @@ def locate(shown: ptr32, state: ptr32, x: ptr32, row: ptr32, how: ptr32, step_um
         starboard = x[row[2 * how[0] - 2]]
         centre = x[how[1]]
         broad = 1 if port > 4915 or starboard > 4915 or 3 * total > 4 * state[6] + 12288 else 0
-        if (port > 8192 and starboard > 8192) or (broad and centre > 9830 and blind_um < 45000):
+        if (port > 8192 and starboard > 8192) or (broad and centre > how[4] and blind_um < 45000):
             spoiled = (state[3] & 255) + 1
     if spoiled:
         if spoiled == 1 and not side:
@@ -94,11 +95,14 @@ def locate(shown: ptr32, state: ptr32, x: ptr32, row: ptr32, how: ptr32, step_um
         elif starboard > port + centre:
             reflex = port + centre - starboard
         blind_um = 0
-        state[4] = 0
+        if centre > 9830 or state[4] == 3:
+            state[4] = 0
         if centre > 9830:
             state[6] = state[6] + ((total - state[6]) >> 5) if state[6] else total
     elif side:
         offset = reflex = side << 14
+        if state[4] == 1 or state[4] == 2:  # a sharp corner, and no gap to be crossed
+            blind_um = 100000000
     offset = 16384 if offset > 16384 else -16384 if offset < -16384 else offset
     change = (((offset - before) * how[2]) >> 8) // (state[3] + 1)
     slope += ((change - slope) * how[3] + 128) >> 8

@@ -1,7 +1,7 @@
 """Iterative learning control over the places p of a lap, with a speed for each.
 
     W(p - v delay) += rate (e + tau de/dt)          e: how far the line is off centre
-    V(p) = sqrt(a / |bend(p)|), less where the wheels or the brakes cannot do that
+    V(p) = sqrt(a / max(|bend(p)|, |W(p)|))    or less, for the wheels and the brakes
 
 W starts as the bends of a slow lap. The one number a, the grip that it dares to use, grows after
 each lap on which e stayed small. When e is large and rising, a falls, and it grows more slowly
@@ -17,26 +17,24 @@ from foreflex_fw.kernels.course import CELL_UM, add_at, copy_ring, plan, relax
 from foreflex_fw.kernels.fixed_point import limited, signal_as_weight, times, weight_as_signal
 from foreflex_fw.portable import zeros
 
-RATE = Param("ilc.rate", 0.058, (0, 0.3), "", "Radians a cell that a full error adds in a lap")
+RATE = Param("ilc.rate", 0.13, (0, 0.3), "", "Radians a cell that a full error adds in a lap")
 TAU = Param("ilc.slope_s", 0.14, (0, 0.3), "s", "The error's rate of change counts for this long")
 DELAY = Param(
     "ilc.delay_s", 0.06, (0, 0.2), "s", "An error is blamed on the steering this long ago"
 )
 SMOOTHING = Param("ilc.smoothing", 0.09, (0, 0.33), "", "Share given to each neighbour in a lap")
-START = Param(
-    "ilc.start_m_s2", 2.8, (0.5, 10), "m/s2", "Sideways acceleration in the first fast lap"
-)
-GROWTH = Param("ilc.growth", 0.22, (0, 0.5), "", "Most that this grows in a lap")
-ALARM = Param(
-    "ilc.alarm", 0.35, (0.1, 1), "", "Error, over half the row, at which it falls instead"
-)
-RETREAT = Param("ilc.retreat", 0.07, (0, 0.3), "", "Share that it falls by; twice for a lost line")
+START = Param("ilc.start_m_s2", 3, (0.5, 10), "m/s2", "Sideways acceleration in the first fast lap")
+MOST = Param("ilc.most_m_s2", 8.5, (0.5, 15), "m/s2", "It never grows past this")
+GROWTH = Param("ilc.growth", 0.14, (0, 0.5), "", "Most that it grows in a lap")
+ALARM = Param("ilc.alarm", 0.35, (0.1, 1), "", "Error, over half the row, from which it may fall")
+RETREAT = Param("ilc.retreat", 0.1, (0, 0.3), "", "Share that it falls by; twice for a lost line")
 BRAKING = Param("ilc.braking", 0.28, (0.1, 1), "", "Share of it that speeds up and slows down")
 TWIST = Param("ilc.twist", 0.17, (0, 1), "", "How much a change of bend counts as a bend")
 
 LENGTH, GRIP, BOLDNESS, LAST_PEAK = range(4)  # in `lap`, whose first two are in 10 m and 10 m/s2
 UM_A_SIGNAL = 10_000_000 // ONE
 MOST_GRIP = ONE * 3 // 2
+SKID = ONE // 10  # a rise in the largest error, from one lap to the next
 MOST_TEACHER = 4 * ONE
 CELLS_A_TICK = 6
 BRAKING_CELLS = 24  # are planned twice, as the lap's end must brake for its beginning
@@ -68,6 +66,7 @@ class Ilc:
         )
         self.start, self.growth = settings.scaled(START, ONE) // 10, settings.scaled(GROWTH, ONE)
         self.alarm, self.retreat = settings.scaled(ALARM, ONE), settings.scaled(RETREAT, ONE)
+        self.most = settings.scaled(MOST, ONE) // 10
         self.braking = settings.scaled(BRAKING, ONE)
         how = self.how
         how[0], how[1] = settings.scaled(TOP_SPEED, 1000), 128 * settings[TRACK] // CELL_UM
@@ -113,7 +112,7 @@ class Ilc:
         add_at(self.steering, n, place_um - speed_mm_s * self.delay_ms, amount)
         if self.unplanned > 0:
             cell = self.unplanned - 1 - BRAKING_CELLS
-            plan(self.speeds, self.bends, n, cell, CELLS_A_TICK, self.how)
+            plan(self.speeds, self.steering, self.bends, n, cell, CELLS_A_TICK, self.how)
             relax(self.steering, self.bends, n, cell, CELLS_A_TICK, self.smoothing)
             self.unplanned -= CELLS_A_TICK
 
@@ -122,13 +121,15 @@ class Ilc:
             return
         lap = self.lap
         boldness = min(max(weight_as_signal(lap[BOLDNESS]), 0), ONE)
-        change = 0
-        if self.peak < self.alarm and not lost:
-            change = times(times(boldness, self.growth), ONE - ONE * self.peak // self.alarm // 2)
-        elif lost or self.peak >= weight_as_signal(lap[LAST_PEAK]):  # or steering is still learned
-            change = -2 * self.retreat if lost else -self.retreat
-            boldness = 0 if lost else boldness // 4
-        lap[GRIP] = signal_as_weight(min(times(self._grip(), ONE + change), MOST_GRIP))
+        # In the first fast lap, a large error means only that the steering is still new.
+        last_peak = weight_as_signal(lap[LAST_PEAK])
+        if lost or (self.peak >= ONE and last_peak <= ONE):
+            change, boldness = -2 * self.retreat, 0
+        elif self.peak > max(self.alarm, last_peak + SKID):
+            change, boldness = -self.retreat, boldness // 4
+        else:
+            change = times(times(boldness, self.growth), ONE - self.peak)
+        lap[GRIP] = signal_as_weight(min(times(self._grip(), ONE + change), self.most))
         lap[BOLDNESS] = signal_as_weight(boldness)
         lap[LAST_PEAK] = signal_as_weight(self.peak)
         self._replan()
