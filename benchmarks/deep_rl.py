@@ -27,7 +27,7 @@ from benchmarks.table import Plan, Row, main
 from benchmarks.trials import either_order
 from foreflex.gym import ForeflexEnv, driven_by
 from foreflex.study import stats
-from foreflex.study.folder import FINISHED, Folder
+from foreflex.study.folder import Folder
 from foreflex.study.jobs import digest
 from foreflex_sim.runtimes.compiled import compile_kernels
 
@@ -111,7 +111,7 @@ def kept(life: Callable[..., float], *arguments: Any) -> float:
     """`life(*arguments)`, unless this source has lived it before."""
     method = [CHECKPOINTS_S, TRIALS, NEEDED, WITHIN_S, DQN_STEPS, version("stable-baselines3")]
     folder = Folder(Path("runs/deep-rl"))
-    name = f"{FINISHED}/{digest([life.__name__, arguments, method])}.json"
+    name = f"{digest([life.__name__, arguments, method])}.json"
     if not (folder.path / name).exists():
         folder.write(name, json.dumps({"of": arguments, "seconds": life(*arguments)}).encode())
     return float(json.loads((folder.path / name).read_bytes())["seconds"])
