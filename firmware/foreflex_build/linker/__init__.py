@@ -15,6 +15,7 @@ from foreflex_build.linker.modules import PACKAGE, Program, source_path
 from foreflex_build.linker.residence import imported_late, shared_by_tasks
 from foreflex_build.linker.rewriting import as_text
 from foreflex_build.linker.shortening import shorten
+from foreflex_build.linker.slots import give_slots
 from foreflex_build.source import FIRMWARE
 from foreflex_fw.core.catalog import CATALOG_FILE, built_in_rows, class_names
 from foreflex_fw.core.tracebacks import LINES_FILE
@@ -53,6 +54,7 @@ def linked(entry: str, drivers: tuple[str, ...] = ()) -> dict[str, bytes]:
     bodies = {name: body for name, body in reversed(bodies.items()) if body}
     whole = [s for module in program.modules.values() if module.joined for s in module.body]
     bodies = {entry: _only_what_is_used(whole, wanted[entry])} | bodies
+    give_slots(bodies.values(), wanted[PUBLIC])
     is_public = {name: name.split(".")[0] == PUBLIC for name in bodies}
     private = [s for name in bodies if not is_public[name] for s in bodies[name]]
     shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])

@@ -3,8 +3,14 @@
 import ast
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import TypeGuard
+
+from foreflex_build.linker.classes import (
+    assigned_in,
+    families,
+    methods,
+    own_uses,
+    reached_otherwise,
+)
 
 
 def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
@@ -14,52 +20,27 @@ def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
     `body`, and the names in it are left alone.
     """
     uses: dict[str, list[ast.AST]] = defaultdict(list)
-    families: dict[str, set[str]] = defaultdict(set)
-    for family, kind in _with_families(body):
-        members = [member for member in kind.body if isinstance(member, ast.FunctionDef)]
-        own = [node for node in ast.walk(kind) if _is_own(node)]
-        for name, use in [(m.name, m) for m in members] + [(node.attr, node) for node in own]:
-            uses[name].append(use)
-            families[name].add(family)
+    users: dict[str, set[int]] = defaultdict(set)  # the families that have each name
+    pinned: set[object] = set(reached_otherwise(body))
+    for family, kinds in enumerate(families(body)):
+        for kind in kinds:
+            pinned.update(assigned_in(kind))
+            named = [(m.name, m) for m in methods(kind)] + [(n.attr, n) for n in own_uses(kind)]
+            for name, use in named:
+                uses[name].append(use)
+                users[name].add(family)
 
-    pinned = set(_reached_otherwise(body))
     for node in ast.walk(ast.Module(public, [])):
         pinned |= {getattr(node, "attr", None), getattr(node, "name", None)}
-    taken: dict[str, set[int]] = defaultdict(set)
+    taken: dict[int, set[int]] = defaultdict(set)
     for name, places in uses.items():
         # A method that `self` never names is called by MicroPython, by a user, or by a host.
         reached = any(isinstance(use, ast.Attribute) for use in places)
         if name in pinned or not reached or name.startswith(("__", "call_")):
             continue
-        busy = set().union(*(taken[family] for family in families[name]))
+        busy = set().union(*(taken[family] for family in users[name]))
         number = next(number for number in itertools.count() if number not in busy)
-        for family in families[name]:
+        for family in users[name]:
             taken[family].add(number)
         for place in places:
             setattr(place, "attr" if isinstance(place, ast.Attribute) else "name", f"_{number}")
-
-
-def _with_families(body: list[ast.stmt]) -> Iterator[tuple[str, ast.ClassDef]]:
-    """Each class, after the name of its oldest ancestor. A base comes before its subclasses."""
-    roots: dict[str, str] = {}
-    for kind in body:
-        if isinstance(kind, ast.ClassDef):
-            bases = [ast.unparse(base) for base in kind.bases if ast.unparse(base) != "Exception"]
-            assert len(bases) < 2 and kind.name not in roots, kind.name
-            roots[kind.name] = roots[bases[0]] if bases else kind.name
-            yield roots[kind.name], kind
-
-
-def _is_own(node: ast.AST) -> TypeGuard[ast.Attribute]:
-    return isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "self"
-
-
-def _reached_otherwise(body: list[ast.stmt]) -> Iterator[object]:
-    """Names that follow some other dot, that `getattr` may be given, or that a class assigns."""
-    for node in ast.walk(ast.Module(body, [])):
-        match node:
-            case ast.Attribute(attr=name) | ast.Constant(value=str(name)) if not _is_own(node):
-                yield name
-            case ast.ClassDef(body=members):
-                assigned = [t for m in members if isinstance(m, ast.Assign) for t in m.targets]
-                yield from map(ast.unparse, assigned)
