@@ -73,31 +73,27 @@ class Robot:
     def listen(self, ports: "list[Port]", answer: Any) -> None:
         """Serve hosts on these ports. `answer` carries out their requests."""
         self.links = [Link(port, answer, self._hear) for port in ports]
-        self.reports = [link.report for link in self.links]  # bound once, for speed
 
     def tick(self) -> None:
         """Sense, supervise, learn and act, gate, report. Nothing in here allocates."""
-        brain = self.brain
         gate = self.gate
-        readings, button, battery_mv = brain.inputs
-        brain.status[1] = gate.ticks
+        readings, button, battery_mv, sense, task, wheels, duty, status, signals = self.brain.parts
+        status[1] = tick = gate.ticks
         try:
             self.board.read(readings)
             if button[0] or self.button.busy:  # noqa: SIM102 (spares a call)
                 if self.button.step(button[0], gate.is_open):
                     gate.close(BUTTON)
             if gate.is_open:
-                wheels = brain.wheels
-                stale_ticks = brain.sense()
-                gate.supervise(stale_ticks, wheels.stalled_ticks, wheels.opposed, battery_mv[0])
-                if brain.task.done and gate.is_open:
-                    self.fault = brain.task.failure
+                gate.supervise(sense(), wheels.stalled_ticks, wheels.opposed, battery_mv[0])
+                if task.done and gate.is_open:
+                    self.fault = task.failure
                     gate.close(GAVE_UP if self.fault else FINISHED)
                 if gate.is_open:
-                    brain.task.step()
-                    gate.drive(wheels.duty[0], wheels.duty[1])
+                    task.step()
+                    gate.drive(duty[0], duty[1])
                     if journal := self.journal:
-                        journal.step(brain.status[1])
+                        journal.step(tick)
         except Exception as error:
             gate.close(FAULT)
             self.fault = error
@@ -105,10 +101,11 @@ class Robot:
             gate.close(STOPPED)
             raise
         if not gate.is_open:
-            brain.wheels.duty[0] = brain.wheels.duty[1] = 0
-        brain.status[2] = gate.reason
-        for report in self.reports:
-            report(brain.context.signals)
+            duty[0] = duty[1] = 0
+        status[2] = gate.reason
+        for link in self.links:
+            if link.watched:
+                link.report(signals)
 
     def serve(self, time: int = WHOLE_GAP) -> bool:
         """Between ticks: do what was put off, hear the hosts, and take a step of a call.

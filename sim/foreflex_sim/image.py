@@ -96,10 +96,12 @@ def robot_image(profile: Profile) -> dict[str, bytes]:
     own = {_module(part.driver): Path(part.driver) for part in built.part if part.driver}
     if len(own) < len({part.driver for part in built.part if part.driver}):
         raise ForeflexError(f"robot {profile.name!r}: two drivers' files have one name; rename one")
+    senses = frozenset(reading.sense for part in built.part for reading in part.readings())
+    firmware = linked("boards.realtime", ours, senses)
     return {
         "robot.json": robot_config(profile),
         "boot.py": _startup("boot.py"),
-        **{f"lib/{path}": content for path, content in linked("boards.realtime", ours).items()},
+        **{f"lib/{path}": content for path, content in firmware.items()},
         **{f"{PARTS}own/{name}.py": driver_text(path).encode() for name, path in own.items()},
         f"{PARTS}fitted.json": json.dumps(fitted_parts(built), ensure_ascii=False).encode(),
         f"{PARTS}readings.txt": about(built)["readings"].encode(),

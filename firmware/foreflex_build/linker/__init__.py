@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from functools import cache
 
+from foreflex_build.linker.built_ins import speed_up_built_ins
 from foreflex_build.linker.declarations import Declarations
 from foreflex_build.linker.lines import line_table
 from foreflex_build.linker.modules import PACKAGE, Program, source_path
@@ -24,16 +25,20 @@ PUBLIC = "own"  # the package that users' files import and build on
 
 
 @cache
-def linked(entry: str, drivers: tuple[str, ...] = ()) -> dict[str, bytes]:
+def linked(
+    entry: str, drivers: tuple[str, ...] = (), senses: frozenset[str] | None = None
+) -> dict[str, bytes]:
     """Source files and tables by path, from which `foreflex_fw.ENTRY` offers its `main`.
 
-    `drivers` are the classes of the robot's parts, as "parts.module.Class".
+    `drivers` are the classes of the robot's parts, as "parts.module.Class". If its `senses` are
+    given, nothing stays in memory for a task that needs others.
     """
     rows = list(built_in_rows())
     declarations = Declarations()
     program = Program(entry, declarations)
     named = [name.rpartition(".")[::2] for name in drivers]
-    for name in *shared_by_tasks(rows), *(module for module, _ in named), entry:
+    doable = [row for row in rows if senses is None or senses.issuperset(row.get("needs", ()))]
+    for name in *shared_by_tasks(doable), *(module for module, _ in named), entry:
         program.read(name, joined=True)
     wanted: dict[str, set[str]] = defaultdict(set)
     for module_name, member in named:
@@ -55,6 +60,8 @@ def linked(entry: str, drivers: tuple[str, ...] = ()) -> dict[str, bytes]:
     whole = [s for module in program.modules.values() if module.joined for s in module.body]
     bodies = {entry: _only_what_is_used(whole, wanted[entry])} | bodies
     give_slots(bodies.values(), wanted[PUBLIC])
+    for body in bodies.values():
+        speed_up_built_ins(body)
     is_public = {name: name.split(".")[0] == PUBLIC for name in bodies}
     private = [s for name in bodies if not is_public[name] for s in bodies[name]]
     shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])

@@ -31,8 +31,7 @@ _BUS_WAIT_MS = 1
 _SENDING_WAIT_MS = 2
 _LONGEST_WAIT_MS = 1000
 _STEP_MS = 6  # a call's step is begun only with this long to go
-_CALLS_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
-_RULE_GARBAGE_BYTES = 250_000  # floats make one tick late anyway; this stays in the XRP's own RAM
+_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
 _COLLECTION_US = 1000  # an allocation that takes longer has run the collector
 
 
@@ -154,7 +153,7 @@ class RealTimeRobot(Robot):
             return False
         self.littered = False
         start_us = ticks_us()
-        gc.threshold(_RULE_GARBAGE_BYTES if self._allocates else _CALLS_GARBAGE_BYTES)
+        gc.threshold(_GARBAGE_BYTES)
         bytearray(1)  # MicroPython looks at the threshold only when it allocates
         return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
 

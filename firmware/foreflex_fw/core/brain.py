@@ -38,11 +38,21 @@ class Brain:
         self.status[0] = number
         self.health = context.signals.claim(*HEALTH)  # written by whatever keeps the time
         self.senses = context.senses = Senses(context, layout)
-        self.inputs = self.senses.readings, self.senses.button, self.senses.battery_mv
-        self.sense = self.senses.step  # bound once, for speed
         self.wheels = context.wheels = Wheels(context, self.senses)
         self.task: Task = task_class(
             context, self.senses, self.wheels, lambda: loop_class(context, rule, rule_class)
+        )
+        # One tuple costs the tick one look-up, where attributes would cost one apiece.
+        self.parts = (
+            self.senses.readings,
+            self.senses.button,
+            self.senses.battery_mv,
+            self.senses.step,
+            self.task,
+            self.wheels,
+            self.wheels.duty,
+            self.status,
+            context.signals,
         )
         for function, argument in context.finishers:
             function(argument)

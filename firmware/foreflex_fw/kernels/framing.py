@@ -8,22 +8,25 @@ def enframe(out: ptr8, at: int, data: ptr8, n: int, table: ptr32) -> int:
     """Write n bytes and their CRC-32 at out[at], escaped and between flags. Returns their end."""
     out[at] = 0x7E
     crc = -1
+    low_bits = 0xFFFFFF  # viper builds a long constant anew at each use
     i = 0
-    end = n + 4
-    while i < end:
-        if i < n:
+    trailer = 4
+    while trailer:  # and it tests for zero faster than it compares
+        if n - i:
             byte = int(data[i])
-            crc = table[(crc ^ byte) & 255] ^ ((crc >> 8) & 0xFFFFFF)
+            i += 1
+            crc = table[(crc ^ byte) & 255] ^ ((crc >> 8) & low_bits)
         else:
             byte = (crc & 255) ^ 255
             crc >>= 8
-        i += 1
+            trailer -= 1
         at += 1
-        if (byte + 1) >> 1 == 0x3F:  # 0x7D or 0x7E
+        if (byte - 0x7D) >> 1:  # neither 0x7D nor 0x7E
+            out[at] = byte
+        else:
             out[at] = 0x7D
             at += 1
-            byte ^= 0x20
-        out[at] = byte
+            out[at] = byte ^ 0x20
     out[at + 1] = 0x7E
     return at + 2
 

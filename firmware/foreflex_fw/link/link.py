@@ -38,6 +38,7 @@ NO_TIME, SOME_TIME, WHOLE_GAP = range(3)
 # So each heartbeat lets this much telemetry out, and no more.
 CREDIT_BYTES = 3800
 OUT_BYTES = 2048
+_SHORT_REQUEST_BYTES = 120  # which a chip can parse in SOME_TIME
 FRAME_BYTES = PAGE_BYTES + 8
 STUFFED_BYTES = 2 * FRAME_BYTES + 2
 # Stands in for a request that outgrew the heap, and is then its reply.
@@ -119,9 +120,7 @@ class Link:
         self.flush()
 
     def report(self, signals: Signals) -> None:
-        """In the tick: send the signals, or count them as dropped."""
-        if not self.watched:
-            return
+        """In the tick, if it is `watched`: send the signals, or count them as dropped."""
         self.reported = sequence = (self.reported + 1) & SEQUENCE_MASK
         length = signals.length
         queued = self.queued
@@ -178,7 +177,9 @@ class Link:
     def _accept(self, kind: int, payload: bytes) -> None:
         if self.called:  # the host has given that one up
             self.request = b""
-        self.called, self.needs = kind == CALL, SOME_TIME
+        self.called = kind == CALL
+        is_long = self.called and len(self.request) + len(payload) > _SHORT_REQUEST_BYTES
+        self.needs = WHOLE_GAP if is_long else SOME_TIME
         if kind == MORE:
             self.request = b""
         else:

@@ -3,6 +3,7 @@
 from foreflex_fw.core.declarations import Param as TableParam
 from foreflex_fw.core.declarations import Signal as TableSignal
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
+from foreflex_fw.kernels.fixed_point import limited
 from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.portable import TYPE_CHECKING, Any, Ints
 
@@ -60,7 +61,7 @@ class Weights:
         return (word / WEIGHT_ONE for word in self.block)
 
     def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
+        if type(at) is slice:
             return list(self)[at]
         return self.block[at] / WEIGHT_ONE
 
@@ -68,7 +69,8 @@ class Weights:
         if value - value != 0:
             raise ValueError("a weight cannot be %r" % value)
         if self.plastic:
-            self.block[at] = round(max(-self.limit, min(value, self.limit)) * WEIGHT_ONE)
+            limit = self.limit
+            self.block[at] = round(limited(value, limit) * WEIGHT_ONE)  # type: ignore[arg-type]
 
 
 class UserCode:
