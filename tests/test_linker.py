@@ -11,7 +11,9 @@ from msgspec.structs import replace
 import foreflex
 from foreflex.records.tasks import built_in_tasks
 from foreflex_build.linker import linked
-from foreflex_build.linker.rewriting import Rewriter
+from foreflex_build.linker.built_ins import speed_up_built_ins
+from foreflex_build.linker.rewriting import Rewriter, as_text
+from foreflex_build.linker.slots import give_slots
 from foreflex_build.mpy import build, compiled
 from foreflex_sim.arenas.arena import Dock
 from foreflex_sim.arenas.layouts import load_arena
@@ -92,3 +94,64 @@ def test_it_describes_itself_and_learns_as_the_source_does(tmp_path):
                 yield setup.signals, setup.settings, result.distance_m, result.weights_crc32
 
     assert list(life(partial(MicroPython, boot=boot))) == list(life("cpython"))
+
+
+def _after(change, source):
+    """What `source` leaves in `result`, as it is written and as the linker changes it."""
+    body = ast.parse(source).body
+    change(body)
+    plain, changed = {}, {}
+    exec(source, plain)
+    exec(as_text(body), changed)
+    return plain["result"], changed["result"], as_text(body).decode()
+
+
+def test_slots_keep_each_class_apart_and_leave_what_others_reach():
+    source = """
+class Base:
+    default = 7
+    def __init__(self):
+        self.a, self.b, self.c, self.seen = 1, 2, 3, 4
+    def total(self):
+        self.a += 10
+        return [self.a + self.b * each + self.later + self.default for each in (self.c, self.seen)]
+class One(Base):
+    def __init__(self):
+        self.mine = self.later = 100
+        super().__init__()
+        self.default = self.mine
+class Other(Base):
+    def __init__(self):
+        super().__init__()
+        self.yours = self.later = 200
+one, other = One(), Other()
+other.seen = 5
+result = one.total(), other.total(), one.total(), one.seen
+"""
+    plain, changed, text = _after(lambda body: give_slots([body], ()), source)
+    assert plain == changed and "self.a" not in text and "self.mine" not in text
+    assert "self.a" in _after(lambda body: give_slots([body], {"One"}), source)[2]
+
+
+def test_min_and_max_are_written_out_with_their_order_and_their_ties():
+    source = """
+calls = []
+def noted(value):
+    calls.append(value)
+    return value
+def work(a, b, c):
+    return max(noted(a), min(noted(b), noted(c))), min(max(a + 0, b), max(c + 0, a)), min(a, b, c)
+values = 0, 1, 1.0, 2
+result = repr([work(a, b, c) for a in values for b in values for c in values] + calls)
+"""
+    plain, changed, text = _after(speed_up_built_ins, source)
+    assert plain == changed and "max(" not in text
+
+
+def test_a_task_that_the_robot_cannot_do_is_not_kept_in_memory():
+    def resident(*senses):
+        files = linked("boards.realtime", (), frozenset(senses))
+        return files["foreflex_fw/boards/realtime.py"].decode()
+
+    assert "class Following" in resident("floor", "wheel_speed")
+    assert "class Following" not in resident("ranges", "beacon", "dock")
