@@ -13,7 +13,7 @@ from foreflex_sim.body import Physics
 from foreflex_sim.laps import Lap
 
 LAPS = 50
-TRIES = 26, 14  # for the PD at one speed, and then for the one that slows
+TRIES = 22, 12  # for the PD at one speed, and then for the one that slows
 FINE = Physics(least_step_hz=1000, solver_iterations=100)
 
 

@@ -21,13 +21,15 @@ from foreflex_sim.world.rotors import GRAVITY_M_S2
 
 Settings = Mapping[str, float]
 SPEED = "drive.speed_m_s"
+SENSES = {"floor", "wheel_speed", "battery"}
 TRIAL_LAPS = 2  # one from rest, and one that is timed
 SPANS = {SPEED: 2, "pd.kp": 60, "pd.kd": 12, "pd.slowing": 5, "line.accel_m_s2": 30}
 
 
 def shuffled(robot: str, seed: int) -> Profile:
-    """With its floor sensors wired in another order."""
+    """With its floor sensors wired in another order, and less the sensors that go unread."""
     profile = load_profile(robot)
+    profile = profile.without(*(part.kind for part in profile.part if {*part.gives} - SENSES))
     (part,) = (part for part in profile.part if "floor" in part.gives)
     positions_m = part.table()["positions_m"]
     order = random.Random(seed).sample(positions_m, len(positions_m))

@@ -71,12 +71,12 @@ class Following(Task):
         self.sweep = [out, back, back, out, (0, 0, rate_hz // 8)]
         # Neither search turns so far that it would find the tape behind it, and drive back.
         quick = SEARCH_MM_S * 1_000_000 // half_track_um
-        both_ways = [turn(0, quick, 1550), turn(0, -quick, 3400)]
+        both_ways = [turn(0, quick, 1550), turn(0, -quick, 3100)]
         # Back until the axle is where the line vanished, which may have been a corner.
         past_um = self.gap_um + OVERSHOOT_UM - view.ahead_um
         self.look_round = [(-SEARCH_MM_S, 0, past_um * rate_hz // (1000 * SEARCH_MM_S))] + both_ways
         self.veer = both_ways + [
-            turn(0, quick, 2850),
+            turn(0, quick, 2550),
             (SEARCH_MM_S, 0, rate_hz * 2 // 3),
             turn(SEARCH_MM_S // 2, quick, 1000),
             (SEARCH_MM_S, 0, rate_hz * 2),
