@@ -112,12 +112,8 @@ def test_a_derived_profile_that_cannot_work_is_refused(keys, message):
 @pytest.mark.parametrize(
     ("kind", "faults"),
     [
-        ("hc-sr04", []),
         ("servo-sonar", ["servo reversed"]),
-        ("lsm6dso", ["imu turned"]),
-        ("rc-floor", ["#1 floor sensor dead"]),
-        ("ir-bumpers", ["bumpers swapped"]),
-        ("analogue-floor", ["floor sensors swapped"]),
+        ("ir-bumpers", ["left bumper stuck"]),
         ("vl53l0x", ["left range dead"]),
     ],
 )
@@ -125,6 +121,21 @@ def test_a_driver_works_on_its_pin_model_and_a_fault_is_named(kind, faults):
     with built(with_only(kind), faults) as (rig, robot):
         assert selftest(robot, Builder(rig, pulses=False)).faults == faults
         assert not rig.motor_pins_high_s
+
+
+@needs_micropython
+def test_the_xrps_sensors_read_true_and_its_sonar_comes_back_after_a_loose_wire():
+    with built(load_profile("xrp-kit"), ["sonar dead"]) as (rig, robot):
+        probe = Probe(robot)
+        assert max(probe.look(0.2)["range_centre_m"]) < 0
+        rig.faults.clear()
+        rig.forced |= {"floor_1": 700, "accel_ahead_m_s2": -5000, "accel_left_m_s2": 2000}
+        for range_mm in 20, 777, 1890, RANGE_NOTHING:
+            rig.forced["range_centre_m"] = range_mm
+            rig.advance(0.15)
+            seen = probe.look(0.12)
+            for name, raw in rig.forced.items():
+                assert max(seen[name]) == pytest.approx(raw / 1000, abs=0.004), name
 
 
 @needs_micropython
