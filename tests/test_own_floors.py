@@ -39,6 +39,13 @@ def test_a_map_becomes_its_largest_room_with_a_dock_by_a_wall(folder):
     assert foreflex.run("forage", arena="room.yaml", minutes=0.1, log=False).ended == "finished"
 
 
+@pytest.mark.parametrize("written", ["5e-2", '"0.05"', "0.05\nmode: Trinary"])
+def test_other_spellings_give_the_same_map(folder, written):
+    plain = load_arena("room.yaml", 1)
+    (folder / "room.yaml").write_text(YAML.replace("0.05", written))
+    assert load_arena("room.yaml", 1) == plain
+
+
 def test_a_negated_map_and_one_named_by_an_arena_file(folder):
     plain = load_arena("room.yaml", 1)
     grey = np.asarray(Image.open("room.png"))

@@ -66,6 +66,7 @@ def test_the_short_form_stands_for_the_usual_parts(tmp_path):
         (SHORT, "button =", "buton =", "pins: unknown key 'buton'; did you mean 'button'"),
         (SHORT, "button = 20", "", "pins: button is missing"),
         (LONG, '"bumpers"', '"bumper"', "part #4: unknown kind 'bumper'; did you mean 'bumpers'"),
+        (LONG, "[[part]]", "[[parts]]", "it lists no parts"),
         (LONG, 'kind = "bumpers"', "", "part #4: kind is missing"),
         (LONG, "button =", "buton =", r"part #8 \(push-button\): unknown key 'buton'"),
         (LONG, "counts_per_turn = 617.4", "", "motor: counts_per_turn is missing"),

@@ -60,10 +60,13 @@ def flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield (prefix + key).strip(), value
 
 
-def convert(document: Any, kind: type[T], source: object) -> T:
-    """Check `document` against `kind`. An error names `source`, the key and what is expected."""
+def convert(document: Any, kind: type[T], source: object, strict: bool = True) -> T:
+    """Check `document` against `kind`. An error names `source`, the key and what is expected.
+
+    Unless `strict`, text may stand for a number.
+    """
     try:
-        return msgspec.convert(document, kind)
+        return msgspec.convert(document, kind, strict=strict)
     except msgspec.ValidationError as error:
         cause, at = _PLACED.findall(str(error))[0]
         keys = re.findall(r"\w+", at)

@@ -30,6 +30,8 @@ def with_parts(document: dict[str, Any], source: object) -> dict[str, Any]:
     listed = document.get("part", [])
     if "ranges" not in document and "part" in document:
         return document
+    if not document.keys() & {"ranges", "beacon"}:
+        raise ForeflexError(f"{source}: it lists no parts; add a table [[part]] for each one")
     document = {key: value for key, value in document.items() if value is not None}
     tables: dict[str, Any] = {
         key: document.pop(key) for key in ("ranges", "beacon", "pins") if key in document

@@ -41,7 +41,9 @@ def read_ros_map(path: Path) -> dict[str, Any]:
         raise ForeflexError(f"{path}{place}: not YAML; correct it there") from None
     if isinstance(document, dict):
         document = {str(key).lower(): value for key, value in document.items()}
-    described = convert(document, MapFile, path)
+        if isinstance(document.get("mode"), str):
+            document["mode"] = document["mode"].lower()
+    described = convert(document, MapFile, path, strict=False)  # to PyYAML, 5e-2 is text
     room = _largest_room(_free_cells(described, path.parent), path)
     cell_m = described.resolution
     height_m, width_m = (round(cell_m * cells, 6) for cells in room.shape)
