@@ -1,7 +1,5 @@
 """All that a page is told of one robot."""
 
-import cmath
-import math
 import re
 import time
 from functools import partial
@@ -14,6 +12,7 @@ from foreflex.control.robot import Robot
 from foreflex.control.run import CURES, Run
 from foreflex.link.connection import BEAT_S
 from foreflex.live.inside import Inside
+from foreflex.live.scenery import shape_of, world_of
 from foreflex.live.server import PageServer
 from foreflex.logs.reader import Change
 from foreflex.logs.schema import logged_signals
@@ -25,11 +24,7 @@ from foreflex.records.weights import Weights
 from foreflex.why.course import learned_course
 from foreflex_base.settings import Value, from_robot, to_robot
 from foreflex_fw.core.gate import REASONS, RUNNING
-from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
-from foreflex_sim.arenas.tape import Strip, strips
-from foreflex_sim.profile import load_profile
-from foreflex_sim.sensing import Sensing
-from foreflex_sim.vehicle import Body
+from foreflex_sim.arenas.arena import Arena
 
 REFRESH_S = 0.5
 MOST_BUSY = 0.1  # the share of the time that refreshing may take
@@ -83,7 +78,7 @@ class Feed:
             summary=declared.summary if declared else "",
             rule=setup.rule,
             robot=setup.robot,
-            shape=_shape(setup),
+            shape=shape_of(setup),
             rate_hz=setup.rate_hz,
             states=REASONS,
             signals=[
@@ -172,19 +167,8 @@ class Feed:
 
     def show_world(self) -> None:
         if simulator := self.robot.simulator:
-            body = simulator.body
-            self._layout = body.layout
-            layout = msgspec.to_builtins(msgspec.structs.replace(body.layout, change=()))
-            pose = body.world.attitude()[0]
-            self.send(
-                "world",
-                arena=layout,
-                pad_radius_m=PAD_RADIUS_M,
-                pose=pose,
-                at_s=self._time_s,
-                heard=_heard(body.sensing),
-                strips=[_strip(strip) for line in body.layout.line for strip in strips(line)],
-            )
+            self._layout = simulator.body.layout
+            self.send("world", at_s=self._time_s, **world_of(simulator.body))
 
     def _send_rows(self, time_s: np.ndarray, columns: Columns, inside: list[np.ndarray]) -> None:
         own = [columns[signal.name] for signal in self._signals]
@@ -204,33 +188,3 @@ class Feed:
         if due and self.robot.connection.watching and not self.robot.simulator:
             self.robot.connection.pump()
             self._heard_at_s = time.monotonic()
-
-
-def _shape(setup: Setup) -> dict[str, object]:
-    """What the page needs to draw the robot."""
-    body = msgspec.convert((setup.profile or load_profile("pico").document())["body"], Body)
-
-    def cone(name: str, mount: dict[str, float]) -> dict[str, object]:
-        rim_rad = math.radians(mount.get("rim_deg", mount.get("bearing_deg", 0)))
-        at_m = cmath.rect(body.rim_m(rim_rad), rim_rad)
-        return {"name": name, "at_m": (at_m.real, at_m.imag), **mount}
-
-    return {
-        "radius_m": body.radius_m,
-        "front_m": body.front_m,
-        "outline_m": [(at_m.real, at_m.imag) for at_m in body.outline_m()],
-        "cones": [cone(signal.name, signal.mount) for signal in setup.readings("ranges")],
-        "spots": [signal.mount for signal in setup.readings("floor")],
-        "bumpers": [signal.name for signal in setup.readings("contact")],
-    }
-
-
-def _strip(strip: Strip) -> dict[str, object]:
-    points_m = np.column_stack((strip.places.real, strip.places.imag))
-    return {"points_m": points_m, "width_m": strip.width_m, "darkness": strip.darkness}
-
-
-def _heard(sensing: Sensing) -> dict[str, str]:
-    """With crossed wires: for each reading, the sensor that it comes from."""
-    sensors = list(sensing.places)
-    return {sensing.names[at]: sensors[place] for at, place in enumerate(sensing.order or ())}

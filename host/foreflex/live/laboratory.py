@@ -18,7 +18,7 @@ from foreflex.live.station import Station
 from foreflex.logs.writer import FOLDER
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
-from foreflex_base.settings import Value, to_robot
+from foreflex_base.settings import Parameter, Value, to_robot
 from foreflex_sim.arenas.arena import Arena, Change
 from foreflex_sim.arenas.layouts import DRAWN, load_arena
 from foreflex_sim.arenas.starts import Pose
@@ -41,8 +41,7 @@ class Laboratory:
         self.url = self.server.url
         try:
             self._build(menu.first, load_arena(menu.first.arena, menu.first.seed))
-            known = {n: p for s in self.stations for n, p in s.robot.parameters.items()}
-            to_robot(self.settings, known)
+            to_robot(self.settings, self._parameters)
         except BaseException:
             self.close()
             raise
@@ -125,6 +124,10 @@ class Laboratory:
         return 0.5 / self.stations[0].setup.rate_hz  # a run rounds up to whole ticks
 
     @property
+    def _parameters(self) -> dict[str, Parameter]:
+        return {n: p for station in self.stations for n, p in station.robot.parameters.items()}
+
+    @property
     def _begun(self) -> bool:
         return any(station.run for station in self.stations)
 
@@ -166,7 +169,7 @@ class Laboratory:
 
     def _set(self, values: dict[str, Value]) -> None:
         """They hold for both robots, and for later runs."""
-        known = {n: p for s in self.stations for n, p in s.robot.parameters.items()}
+        known = self._parameters
         to_robot(values, known)
         if all(known[name].live for name in values):
             for station in self.stations:

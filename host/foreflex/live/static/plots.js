@@ -44,7 +44,12 @@ export class Plots {
       select.value = "";
       if (name) this.change(() => take(name));
     };
-    select.onkeydown = ({ key }) => (key === "Enter" ? setTimeout(choose) : (browsing = true));
+    select.onkeydown = (event) => {
+      browsing = event.key !== "Enter";
+      if (browsing || !select.value) return;
+      event.preventDefault(); // or the list would open
+      choose();
+    };
     select.onkeyup = select.onpointerdown = () => (browsing = false);
     select.onchange = () => browsing || choose();
     select.onblur = () => (select.value = "");
