@@ -15,7 +15,6 @@ from benchmarks import chip_trials as trials
 from benchmarks import float_rules
 from benchmarks.table import Plan, Row, Section, main
 from foreflex.device.repl import interrupted
-from foreflex.records.tasks import built_in_tasks
 from foreflex_build.mpy import compiled
 from foreflex_build.source import FIRMWARE
 from tests.support.emulator import EmulatedPico, Tick, attend, firmware_files, longest_gap_s
@@ -128,7 +127,7 @@ def stack(plan: Plan) -> Iterator[Row]:
     with trials.booted(trials.Eventful(trials.PICO)) as (pico, robot):
         runs = {
             f"`{task} --rule {rule}`": run
-            for task in built_in_tasks()
+            for task in trials.PICO_TASKS
             for rule, run in trials.every_rule(pico, robot, task).items()
         }
     same = sum(run.identical for run in runs.values())

@@ -12,6 +12,8 @@ import numpy as np
 
 import foreflex
 from foreflex.control.robot import Robot
+from foreflex.records.tasks import built_in_tasks
+from foreflex.records.telemetry import Columns
 from foreflex_build.user_files import user_files
 from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
@@ -21,6 +23,7 @@ from foreflex_sim.profile import load_profile
 from tests.support.emulator import STACK_BYTES, EmulatedPico, attend, firmware_files, longest_gap_s
 
 PICO = load_profile("pico")
+PICO_TASKS = [name for name, task in built_in_tasks().items() if not task.robot]
 ALL_AT_ONCE = "one `set` of every setting"
 RULE_KINDS = "Correlation", "Reward"
 LATE_GAP_S = 0.025  # `overruns` counts a tick that is a quarter of a period late
@@ -88,6 +91,7 @@ class Replayed(NamedTuple):
     result: foreflex.Result
     identical: bool  # on CPython: each output, and the final weights' checksum
     spare_stack_bytes: int
+    ticks: Columns
 
 
 def replayed(
@@ -98,7 +102,8 @@ def replayed(
         log = Path(folder, "run.mcap")
         setup = robot.prepare(task, rule, **preparation)
         result = robot.start(setup, seconds / 60, log=log).wait()
-        return Replayed(result, foreflex.replay(log).identical, STACK_BYTES - pico.stack_bytes)
+        identical, spare_bytes = foreflex.replay(log).identical, STACK_BYTES - pico.stack_bytes
+        return Replayed(result, identical, spare_bytes, foreflex.load_log(log).columns)
 
 
 def every_rule(pico: EmulatedPico, robot: Robot, task: str) -> dict[str, Replayed]:
@@ -115,8 +120,8 @@ def nested_calls(kind: str) -> dict[str, tuple[int, int]]:
         rule = Path(folder, "nesting.py")
         rule.write_text(_NESTING_RULE.format(kind=kind), "utf-8")
         with booted(Eventful(PICO), rule) as (_, robot):
-            for task, declared in robot.tasks.items():
-                if rule.name in declared.rules:
+            for task in PICO_TASKS:
+                if rule.name in robot.tasks[task].rules:
                     run = robot.start(robot.prepare(task, rule, settings=HURRIED), 1)
                     ticks = run.advance(1.2)
                     run.close()

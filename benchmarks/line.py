@@ -1,16 +1,31 @@
 """Line following and racing, against the reflex alone and against PD controllers."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 import numpy as np
 
-from benchmarks.line_trials import SPEED, best_pd, confirmed_s, drive, is_safe, limit_s, on_track
+from benchmarks.chip_trials import Replayed, replayed
+from benchmarks.line_trials import (
+    SPEED,
+    Settings,
+    best_pd,
+    confirmed_s,
+    drive,
+    is_safe,
+    limit_s,
+    on_track,
+)
+from benchmarks.stock import on_chip
 from benchmarks.table import Plan, Row, main
 from foreflex.records.tasks import built_in_tasks
 from foreflex.study import stats
-from foreflex_sim.body import Physics
+from foreflex_sim.arenas.layouts import load_arena
+from foreflex_sim.body import Body, Physics
 from foreflex_sim.laps import Lap
+from foreflex_sim.pins.plant import Floor
+from foreflex_sim.profile import load_profile
 
 LAPS = 50
 TRIES = 22, 12  # for the PD at one speed, and then for the one that slows
@@ -136,6 +151,29 @@ def physics(plan: Plan) -> Iterator[Row]:
     yield Row("laps with a lost line, likewise", "{}, {}".format(*lost))
 
 
+def on_the_chip(task: str, seconds: float, settings: Settings) -> Replayed:
+    """On the oval, through the 3pi+'s real drivers."""
+    profile = load_profile("3pi")
+    with (
+        closing(Body(load_arena("oval", 1), profile, 1)) as body,
+        on_chip(profile, Floor(body)) as (pico, robot),
+    ):
+        rule = robot.tasks[task].default_rule
+        return replayed(pico, robot, task, rule, seconds, settings=settings)
+
+
+def chip(plan: Plan) -> Iterator[Row]:
+    for task, seconds in ("line", 8), ("race", 24):
+        run = on_the_chip(task, seconds, {})
+        took_ms, late = 1000 * run.ticks["loop_s"], run.ticks["overruns"][-1]
+        measured = (
+            f"median {np.median(took_ms[-400:]):.2f} ms, worst {took_ms.max():.2f}; "
+            f"{late:.0f} late; replay {'identical' if run.identical else 'differs'}"
+        )
+        what = f"`{task}` on the emulated `3pi`, {seconds} s, {run.result.distance_m:.1f} m"
+        yield Row(what, measured, "none late; identical", run.identical and not late)
+
+
 if __name__ == "__main__":
     main(
         __doc__,
@@ -148,5 +186,6 @@ if __name__ == "__main__":
             "race-slippery": partial(racing, 100, 0.5, (0.05, 0.05)),
             "race-confirmed": partial(racing, 100, None, (0.1, 0.07), confirm=True),
             "physics": physics,
+            "chip": chip,
         },
     )

@@ -6,6 +6,7 @@ import pytest
 
 import foreflex
 from benchmarks import chip_trials as trials
+from benchmarks.line import on_the_chip
 from foreflex.records.tasks import built_in_tasks
 from tests.support.emulator import longest_gap_s, needs_emulator
 
@@ -18,13 +19,20 @@ def eventful():
         yield both
 
 
-@pytest.mark.parametrize("task", built_in_tasks())
+@pytest.mark.parametrize("task", trials.PICO_TASKS)
 def test_every_rule_learns_the_same_bits_as_on_cpython_with_stack_to_spare(eventful, task):
     runs = trials.every_rule(*eventful, task)
     for rule, run in runs.items():
         assert run.identical and run.spare_stack_bytes >= 1024, rule
     default = runs[built_in_tasks()[task].default_rule].result.weights
     assert any(default.data) or not default.data
+
+
+@pytest.mark.parametrize("task", ["line", "race"])
+def test_the_3pi_keeps_time_on_a_line_and_replays(task):
+    run = on_the_chip(task, 3, {})
+    assert run.identical and run.spare_stack_bytes >= 1024
+    assert run.ticks["line_stage"][-1] == 1 and not run.ticks["overruns"].any()
 
 
 @pytest.mark.parametrize("kind", trials.RULE_KINDS)

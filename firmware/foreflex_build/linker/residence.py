@@ -12,11 +12,14 @@ from foreflex_fw.core.declarations import Settings
 
 
 def shared_by_tasks(rows: list[dict[str, Any]]) -> list[str]:
-    """The modules that more than one task needs, when each runs with its default rule."""
+    """The modules that more than one task needs, when each runs with its default rule.
+
+    A task that names a robot of its own does not count, as most robots cannot run it.
+    """
     rules = {row["rule"]: row for row in rows if "rule" in row}
     uses: Counter[str] = Counter()
     for row in rows:
-        if rule := rules.get(row.get("default_rule")):
+        if (rule := rules.get(row.get("default_rule"))) and not row["robot"]:
             loops = [row["loops"].get(key) for key in (rule["family"], "underneath")]
             classes = row["class"], rule["class"], *(wired(x, Settings({})) for x in loops if x)
             uses.update(sorted(_closure(name.rpartition(".")[0] for name in classes)))
