@@ -9,7 +9,7 @@ from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param
 from foreflex_fw.exact import MILLION
 from foreflex_fw.kernels import ONE, WEIGHT_MAX, WEIGHT_ONE
-from foreflex_fw.learning import correlation
+from foreflex_fw.learning import banks
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_sim.runtimes import compiled
 
@@ -37,11 +37,11 @@ def neuron(rule: type[Neuron], rate: float, f: float, q: float, predictors: int 
     settings: dict[Param, float | str] = {
         rule.rate: rate,
         RATE: 1,
-        correlation.FILTERS: 1,
-        correlation.FASTEST: f,
-        correlation.REFLEX_FILTER: f,
-        correlation.QUALITY: q,
-        correlation.LIMIT: WEIGHT_MAX / WEIGHT_ONE,
+        banks.FILTERS: 1,
+        banks.FASTEST: f,
+        banks.REFLEX_FILTER: f,
+        banks.QUALITY: q,
+        banks.LIMIT: WEIGHT_MAX / WEIGHT_ONE,
     }
     return rule(context(settings), "lab", predictors)
 
