@@ -126,7 +126,7 @@ def test_a_rule_file_is_swept_beside_a_built_in_rule_and_run_again_once_edited(
     rule.write_text((Path(__file__).parents[1] / "examples/leaky_ico.py").read_text())
     given = {"seeds": 1, "minutes": 0.2, "jobs": 1, "out": tmp_path / "out"}
     given |= {"task": "avoid", "rules": ["reflex", rule], "sweep": {"rule.rate": [0, 1]}}
-    reflex, _, idle, keen = (o[0].life for o in foreflex.compare(**given).outcomes.values())
+    reflex, idle, keen = (o[0].life for o in foreflex.compare(**given).outcomes.values())
     assert reflex.bumps_at_s == idle.bumps_at_s != keen.bumps_at_s
     rule.write_text(rule.read_text().replace("u0 + learned", "u0 + learned / 2"))
     assert foreflex.compare(**given).ran == 2

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from foreflex.records.result import Result as Result
     from foreflex.records.weights import Weights as Weights
     from foreflex.report.page import write_report as write_report
+    from foreflex.report.track import write_track as write_track
     from foreflex.session.evaluate import evaluate as evaluate
     from foreflex.session.run import run as run
     from foreflex.session.serve import serve as serve
@@ -80,6 +81,7 @@ _HOMES = {
     "watch_live": "foreflex.live.page",
     "wifi_state": "foreflex.device.wifi_setup",
     "write_report": "foreflex.report.page",
+    "write_track": "foreflex.report.track",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,4 +1,7 @@
-"""What is done with logs: `report`, `export`, `mend` and `replay`."""
+"""What is done with logs: `report`, `export`, `mend` and `replay`. Also `track`."""
+
+import math
+from typing import Any
 
 import click
 
@@ -21,8 +24,21 @@ def _say_cut(log: object, ticks: int) -> None:
     type=click.Choice(["pdf", "svg", "png"], case_sensitive=False),
     help="Of the saved figures.  [default: pdf]",
 )
+@click.option(
+    "--from",
+    "from_s",
+    type=float,
+    default=0,
+    metavar="SECONDS",
+    help="Draw from this time of the run.",
+)
+@click.option(
+    "--to", "to_s", type=float, default=math.inf, metavar="SECONDS", help="Draw up to this time."
+)
+@options.own_file("rule", "The rule file that made the log, to show why it learned.")
+@options.own_file("task", "The task file that made the log, likewise.")
 def report(
-    logs: list[str], out: str | None, signals: list[str], figures: str | None, form: str | None
+    logs: list[str], signals: list[str], figures: str | None, form: str | None, **given: Any
 ) -> None:
     """Draw one LOG, or overlay several, as an HTML page."""
     from foreflex.report.page import load_for_report, write_report
@@ -33,7 +49,24 @@ def report(
     for log in loaded:
         if log.cut:
             _say_cut(log.path, len(log["tick"]))
-    click.echo(write_report(loaded, out, signals=signals, figures=figures, form=form or "pdf"))
+    click.echo(write_report(loaded, signals=signals, figures=figures, form=form or "pdf", **given))
+
+
+@click.command()
+@click.argument("arena", metavar="[NAME|FILE]", default="track")
+@click.option("--seed", type=int, default=1, metavar="N", help="Decides `track`.  [default: 1]")
+@click.option("--out", type=options.FILE, default="track.pdf", show_default=True, help="The PDF.")
+@click.option(
+    "--paper",
+    type=click.Choice(["a4", "a3", "letter"], case_sensitive=False),
+    default="a4",
+    show_default=True,
+)
+def track(**given: Any) -> None:
+    """Draw an arena's tape, to lay it on a floor or print it at full size."""
+    from foreflex.report.track import write_track
+
+    click.echo(write_track(**given))
 
 
 @click.command()

@@ -38,6 +38,14 @@ class LabResult:
 
         return draw(self.panels)
 
+    def _repr_html_(self) -> str:
+        from foreflex.report import html
+        from foreflex.report.style import styled
+
+        with styled():
+            panel = html.Panel(self.name, "", "", self.figure())
+            return html.as_html(f"lab {self.name}", self.summary.splitlines(), [], [panel])
+
     def save_figure(self, path: str | Path) -> None:
         from foreflex.report.style import save_picture, styled
 

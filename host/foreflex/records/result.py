@@ -5,8 +5,10 @@ import msgspec
 from foreflex.records.means import Mean
 from foreflex.records.places import Places
 from foreflex.records.weights import Weights
+from foreflex_base.tables import html_table
+from foreflex_base.words import counted
 from foreflex_sim.laps import Lap
-from foreflex_sim.scoring import Attempt
+from foreflex_sim.scoring import RECENT_S, Attempt
 
 
 def only_invalid(sensors: tuple[str, ...]) -> str:
@@ -18,7 +20,7 @@ def _lap_lines(laps: list[Lap]) -> dict[str, str]:
     lines = {"laps": f"{len(whole)}, and the line was lost in {sum(lap.lost for lap in laps)}"}
     for label, lap in zip(("first lap", "last lap"), whole[:1] + whole[1:][-1:], strict=False):
         lines[label] = (
-            f"{lap.duration_s:.2f} s, {lap.reflex_events} reflex events, "
+            f"{lap.duration_s:.2f} s, {counted(lap.reflex_events, 'reflex event')}, "
             f"{1000 * lap.rms_error_m:.1f} mm from the line (RMS)"
         )
     return lines
@@ -86,10 +88,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         if self.laps is not None:
             lines |= _lap_lines(self.laps)
         elif self.cells_last_2min is not None:
-            lines["coverage"] = f"{self.cells_last_2min} floor squares in the last 2 min"
+            recently = " in the last 2 min" * (self.robot_s > RECENT_S)
+            lines["coverage"] = counted(self.cells_last_2min, "floor square") + recently
         if self.attempts:
             times_s = [attempt.duration_s for attempt in self.attempts if attempt.docked]
-            lines["docked"] = f"{len(times_s)} of {len(self.attempts)} attempts"
+            lines["docked"] = f"{len(times_s)} of {counted(len(self.attempts), 'attempt')}"
             if times_s:
                 lines["docked"] += (
                     f", in {sum(times_s) / len(times_s):.1f} s on average; "
@@ -120,6 +123,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         if self.laps is None:
             del figures["laps"]
         return figures | {"scores": self.scores}
+
+    def _repr_html_(self) -> str:
+        return html_table({f"{self.task} by {self.rule}, seed {self.seed}": self.summary()})
 
     def __repr__(self) -> str:
         docked = sum(attempt.docked for attempt in self.attempts)

@@ -11,6 +11,7 @@ from matplotlib.animation import PillowWriter
 from foreflex.logs.reader import Log
 from foreflex.report.floor import draw_arena, draw_robot, positions_m
 from foreflex.report.style import BLUE, RED, new_figure
+from foreflex.report.window import layouts_s
 from foreflex_base.outputs import MARK, replacing
 from foreflex_sim.vehicle import Body
 
@@ -30,7 +31,8 @@ def write_animation(path: Path, logs: Mapping[str, Log], until_s: float) -> None
                 axes.clear()
                 draw_arena(axes, log.arena.at(float(now_s)))
                 x_m, y_m = positions_m(log)
-                first, now = np.searchsorted(log.time_s, (now_s - TRAIL_S, now_s))
+                trail_s = layouts_s(log, float(now_s) - TRAIL_S, float(now_s) + 1e-9)[-1]
+                first, now = np.searchsorted(log.time_s, (trail_s[0], now_s))
                 bumps = np.searchsorted(
                     log.time_s, [t for t in log.result.bumps_at_s if t <= now_s]
                 )

@@ -4,18 +4,50 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import PatchCollection, PolyCollection
+from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch, Rectangle
 
 from foreflex.logs.reader import Log
 from foreflex.report.style import BLUE, GREEN, ORANGE, RED
 from foreflex_base.arrays import Floats
 from foreflex_sim.arenas.arena import PAD_RADIUS_M, Arena
+from foreflex_sim.arenas.pictures import darkness_of
 from foreflex_sim.arenas.starts import Pose
+from foreflex_sim.arenas.tape import Strip, strips
+
+PALENESS = 0.5  # black is drawn as this grey, so that a path shows on it
+
+
+class Tape(Line2D):
+    """A strip of tape, whose width is to scale at any size of the axes."""
+
+    def __init__(self, strip: Strip, colour: str) -> None:
+        super().__init__(strip.places.real, strip.places.imag, color=colour, zorder=0.5, snap=False)
+        self.set(solid_capstyle="butt", solid_joinstyle="round")
+        self.width_m = strip.width_m
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (self.width_m, 0)])
+        self.set_linewidth(float((right - left) / renderer.points_to_pixels(1)))
+        super().draw(renderer)
+
+
+def _grey(darkness: float) -> str:
+    return str(1 - PALENESS * darkness)
 
 
 def draw_arena(axes: Axes, arena: Arena) -> None:
     width_m, height_m = arena.size_m
+    if arena.floor.picture:
+        edges_m = -width_m / 2, width_m / 2, -height_m / 2, height_m / 2
+        darkness = darkness_of(arena.floor.picture)
+        axes.imshow(darkness, "gray_r", vmin=0, vmax=1 / PALENESS, extent=edges_m, zorder=0)
+    elif arena.line:
+        axes.set_facecolor(_grey(arena.floor.darkness))
+    for strip in (strip for line in arena.line for strip in strips(line)):
+        axes.add_line(Tape(strip, _grey(strip.darkness)))
     shapes: list[Patch] = [Circle(c.at_m, c.radius_m) for c in arena.cylinder]
     for box in arena.box:
         corner_m = box.at_m[0] - box.size_m[0] / 2, box.at_m[1] - box.size_m[1] / 2
@@ -50,14 +82,19 @@ def positions_m(log: Log) -> tuple[Floats, Floats]:
     return log.columns.get(f"{source}_x_m", origin), log.columns.get(f"{source}_y_m", origin)
 
 
-def draw_path(axes: Axes, log: Log, from_s: float, to_s: float, colour: str = BLUE) -> int:
-    """The path over this time, with a cross at each bump. Returns how many bumps."""
+def draw_floor(axes: Axes, log: Log, at_s: float) -> None:
+    """What `positions_m` are drawn over."""
     if log.arena:
-        draw_arena(axes, log.arena.at(to_s))
+        draw_arena(axes, log.arena.at(at_s))
         axes.set(xlabel="x (m)", ylabel="y (m)")
     else:
         axes.set(xlabel="odometry x (m)", ylabel="odometry y (m)")
         axes.set_aspect("equal", adjustable="datalim")
+
+
+def draw_path(axes: Axes, log: Log, from_s: float, to_s: float, colour: str = BLUE) -> int:
+    """The path over a time in which the arena stood still, and its bumps. Returns how many."""
+    draw_floor(axes, log, from_s)
     x_m, y_m = positions_m(log)
     time_s = log.time_s
     first, last = np.searchsorted(time_s, (from_s, to_s))
@@ -66,6 +103,7 @@ def draw_path(axes: Axes, log: Log, from_s: float, to_s: float, colour: str = BL
         *(np.insert(m[first:last], carried, np.nan) for m in (x_m, y_m)), color=colour, lw=0.8
     )
     bumps = np.searchsorted(time_s, [t for t in log.result.bumps_at_s if from_s <= t < to_s])
+    bumps = bumps.clip(max=len(time_s) - 1)
     axes.plot(x_m[bumps], y_m[bumps], "x", color=RED, ms=7, mew=1.8)
     return len(bumps)
 

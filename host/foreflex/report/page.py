@@ -1,24 +1,38 @@
 """The report on one log, or on several together."""
 
+import math
 import zlib
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from foreflex.logs.reader import Log, LogFile
 from foreflex.records.means import STRETCH_S
+from foreflex.report import facts
 from foreflex.report import figures as draw
-from foreflex.report.html import Panel, write_page
+from foreflex.report.html import Panel, as_html, write_page
+from foreflex.report.laps import lap_panels
 from foreflex.report.style import COLOURS, save_picture, styled
+from foreflex.report.why import why_panels
+from foreflex.report.window import check_window, cropped, start_s
 from foreflex_base.errors import ForeflexError, unknown
 from foreflex_base.outputs import check_target, make_folder
 
 Source = str | Path | Log
 MAX_LOGS = len(COLOURS)
-MOST_CHANGES_LISTED = 20
 FORMS = ("pdf", "svg", "png")
 # How the names of the signals begin that every report needs.
-DRAWN = ("weight_", "odometry_", "map_", "td_error", "charge", "loop_s", "overruns")
+DRAWN = (
+    "weight_",
+    "odometry_",
+    "map_",
+    "td_error",
+    "charge",
+    "loop_s",
+    "overruns",
+    "reserve",
+    "speed_m_s",
+    "turn_rad_s",
+)
 
 
 def load_for_report(logs: Sequence[Source], signals: Sequence[str] = ()) -> list[Log]:
@@ -49,26 +63,48 @@ def write_report(
     signals: Sequence[str] = (),
     figures: str | Path | None = None,
     form: str = "pdf",
+    from_s: float = 0,
+    to_s: float = math.inf,
+    rule: str | Path | None = None,
+    task: str | Path | None = None,
 ) -> Path:
     """Write one self-contained HTML page, by default beside the first log, and return its path.
 
     `signals` get a plot each. `figures` is a folder to save each figure in as well.
+    The figures cover `from_s` to `to_s`. `rule` and `task` are any user's files that made the run.
     """
+    check_window(from_s, to_s)
     loaded = load_for_report([logs] if isinstance(logs, Source) else logs, signals)
     first, alone = loaded[0], len(loaded) == 1
     which = zlib.crc32(b"\0".join(bytes(log.path.resolve()) for log in loaded))
     stem = first.path.stem + ("" if alone else f"-{which:08x}-overlay")
+    windowed = (from_s, to_s) != (0, math.inf)
+    if windowed:
+        to_end_s = min(to_s, max(log.result.robot_s for log in loaded))
+        stem += f"-{from_s:g}-to-{to_end_s:g}s"
     path = Path(out) if out else first.path.with_name(stem + ".html")
     check_target(path, ".html", ".htm")
-    labelled = dict(zip(_labels(loaded), loaded, strict=True))
+    whole = dict(zip(facts.labels(loaded), loaded, strict=True))
+    shown = {label: cropped(log, from_s, to_s) for label, log in whole.items()}
+    title = f"{first.setup.task} by {first.setup.rule}" if alone else f"{len(loaded)} runs"
+    said = ["A simulated run is scored from truth, and one on a port from the robot's sensors."]
+    said[0] += "" if alone else " The shaded rows are those in which the runs differ."
+    said += [f"{log.path.name} was cut short." for log in loaded if log.cut]
+    if windowed:
+        said.append(
+            f"The figures cover {from_s:g} to {to_end_s:g} s. The tables cover the whole run."
+        )
     with styled():
-        panels = [*_path_panels(labelled), *_place_panels(labelled), *run_panels(labelled, signals)]
-        title = f"{first.setup.task} by {first.setup.rule}" if alone else f"{len(loaded)} runs"
-        lead = "A simulated run is scored from truth, and one on a port from the robot's sensors."
-        for log in loaded:
-            lead += f" {log.path.name} was cut short." if log.cut else ""
-        table = {label: _facts(log, loaded) for label, log in labelled.items()}
-        write_page(path, title, lead, table, panels)
+        why, notes = why_panels(first, from_s, to_s, rule, task) if alone else ([], [])
+        panels = [
+            _path_panel(shown),
+            *_floor_panels(shown),
+            *lap_panels(shown, whole),
+            *_place_panels(whole),
+            *run_panels(shown, signals),
+            *why,
+        ]
+        write_page(path, title, as_html(title, said + notes, facts.tables(whole), panels))
         if figures:
             save_figures(panels, Path(figures), form, path.stem + "-")
     return path
@@ -86,7 +122,10 @@ def save_figures(panels: Sequence[Panel], folder: Path, form: str, prefix: str =
 
 def run_panels(logs: draw.Logs, signals: Sequence[str] = ()) -> list[Panel]:
     """Each figure that these logs have the signals for."""
-    panels = [Panel("bumps", "Bumps", "A flat line is a robot that avoids.", draw.bumps(logs))]
+    panels = []
+    if any(log.result.bumps_at_s or log.result.laps is None for log in logs.values()):
+        caption = "A flat line is a robot that avoids."
+        panels.append(Panel("bumps", "Bumps", caption, draw.bumps(logs)))
     names = {name for log in logs.values() for name in log.columns}
     if any(log.result.attempts for log in logs.values()):
         caption = "Each search, at the time that it began. A cross did not dock."
@@ -101,6 +140,9 @@ def run_panels(logs: draw.Logs, signals: Sequence[str] = ()) -> list[Panel]:
         caption = "It goes home when hungry, and leaves when full."
         panels.append(Panel("battery", "Battery", caption, draw.battery(logs)))
     helps = {signal.name: signal.help for log in logs.values() for signal in log.setup.signals}
+    for log in logs.values():
+        told = "Each measurement. In a gap, nothing was in reach or the reading was invalid."
+        helps |= {reading.name: told for reading in log.setup.readings("ranges")}
     for name in dict.fromkeys(name for log in logs.values() for name in log.setup.scored_signals):
         caption = f"One of the task's scores, as its mean over each {STRETCH_S} s."
         panels.append(Panel(f"mean-{name}", f"Mean {name}", caption, draw.mean(logs, name)))
@@ -109,58 +151,32 @@ def run_panels(logs: draw.Logs, signals: Sequence[str] = ()) -> list[Panel]:
     return panels
 
 
-def _path_panels(logs: draw.Logs) -> list[Panel]:
+def _path_panel(logs: draw.Logs) -> Panel:
     windows = []
     for label, log in logs.items():
-        end_s = log.result.robot_s
-        span_s = min(60, end_s / 2)
+        from_s, to_s = start_s(log), log.result.robot_s
+        span_s = min(60, (to_s - from_s) / 2)
         if len(logs) == 1:
-            windows.append((f"First {span_s:.0f} s", log, 0.0, span_s))
-        title = f"Last {span_s:.0f} s" if len(logs) == 1 else f"{label}, last {span_s:.0f} s"
-        windows.append((title, log, end_s - span_s, end_s))
+            windows.append(("", log, from_s, from_s + span_s))
+        windows.append((label * (len(logs) > 1), log, to_s - span_s, to_s))
     title = "Paths" if len(logs) == 1 else "Paths at the end of each run"
-    return [Panel("paths", title, "A cross marks a bump.", draw.paths(windows))]
+    return Panel("paths", title, "A cross marks a bump.", draw.paths(windows))
+
+
+def _floor_panels(logs: draw.Logs) -> list[Panel]:
+    """A path hides the tape that it follows, so each marked floor is drawn bare as well."""
+    marked = {
+        (arena.line, arena.floor): (label, log)
+        for label, log in logs.items()
+        if log.arena and ((arena := log.arena.at(log.result.robot_s)).line or arena.floor.picture)
+    }
+    return [
+        Panel(f"track-{number}", "The track", label * (len(marked) > 1), draw.floor(log))
+        for number, (label, log) in enumerate(marked.values(), 1)
+    ]
 
 
 def _place_panels(logs: draw.Logs) -> list[Panel]:
     mapped = {label: log for label, log in logs.items() if log.result.places}
-    caption = "The map that every rule shares, built in this run. Uphill leads to the dock."
+    caption = "The map that every rule shares, as the run left it. Uphill leads to the dock."
     return [Panel("places", "Map of places", caption, draw.places(mapped))] if mapped else []
-
-
-def _labels(logs: Sequence[Log]) -> list[str]:
-    """The shortest kind of name that tells them apart."""
-    kinds = (
-        [log.setup.rule for log in logs],
-        [f"{log.setup.rule}, seed {log.setup.seed}" for log in logs],
-        [log.path.stem.lstrip("_") for log in logs],  # matplotlib hides a label that starts so
-    )
-    numbered = [f"{number}: {log.path.stem}" for number, log in enumerate(logs, 1)]
-    return next((names for names in kinds if max(Counter(names).values()) == 1), numbered)
-
-
-def _facts(log: Log, among: Sequence[Log]) -> dict[str, str]:
-    setup = log.setup
-    facts = {
-        "log": log.path.name,
-        "run": f"{setup.task} by {setup.rule}, seed {setup.seed}",
-        "robot": f"{setup.robot.get('profile')} on {setup.robot.get('runtime')}, "
-        f"firmware {setup.firmware}",
-        **log.result.summary(),
-    }
-    if "loop_s" in log.columns and log["loop_s"].any():
-        facts["tick time"] = (
-            f"{1000 * log['loop_s'].mean():.3g} ms on average, "
-            f"{1000 * log['loop_s'].max():.3g} ms at worst; {log['overruns'][-1]:.0f} late ticks"
-        )
-    for name, value in setup.settings.items():
-        if any(other.setup.settings.get(name) != value for other in among):
-            facts[name] = str(value)
-    if log.changes:
-        listed = [
-            f"{change} at {change.tick / setup.rate_hz:g} s"
-            for change in log.changes[:MOST_CHANGES_LISTED]
-        ]
-        more = len(log.changes) - len(listed)
-        facts["changes"] = "; ".join(listed) + (f"; and {more} more" if more else "")
-    return facts

@@ -12,12 +12,13 @@ from foreflex.logs.writer import new_log_path
 from foreflex.records.result import Result
 from foreflex.report import figures
 from foreflex.report.animation import write_animation
-from foreflex.report.html import Panel, write_page
+from foreflex.report.html import Panel, Table, as_html, write_page
 from foreflex.report.page import run_panels
 from foreflex.report.style import styled
 from foreflex.session.evaluate import evaluate
 from foreflex.session.run import run
 from foreflex_base.outputs import check_target
+from foreflex_base.words import counted
 from foreflex_sim.arenas.arena import Arena, Change
 from foreflex_sim.arenas.layouts import load_arena
 
@@ -29,6 +30,14 @@ RELEARNING_MINUTES = 5
 HAND_WIRED = {"learn.wiring": "mirrored"}
 TRIALS = 20
 WITHIN_S = 15
+RULES = {
+    "reflex only": "Turns away once it has bumped, and never learns.",
+    "hand-wired": "The same reflex, and steering from the range sensors with weights set by hand.",
+    "ICO": "The same reflex. It learns to steer by whichever range sensors were active before it.",
+    "actor-critic": "Learns from reward which way to turn for what it hears of the dock's beacon.",
+    "braitenberg": "Wired by hand to turn towards the receiver that hears the beacon louder.",
+    "random": "Picks its turns by chance, and never learns.",
+}
 
 
 def demo(
@@ -47,7 +56,10 @@ def demo(
     shared: dict[str, Any] = {"seed": seed, "arena": arena, "robot": robot, "progress": True}
 
     def logged(rule: str, where: Arena = world, minutes: float = AVOID_MINUTES) -> Log:
-        given = shared | {"arena": where, "settings": HAND_WIRED if rule == "fixed" else {}}
+        given: dict[str, Any] = shared | {
+            "arena": where,
+            "settings": HAND_WIRED if rule == "fixed" else {},
+        }
         with tempfile.TemporaryDirectory() as folder:
             run("avoid", rule, minutes=minutes, log=Path(folder, "run.mcap"), **given)
             return load_log(Path(folder, "run.mcap"))
@@ -58,9 +70,10 @@ def demo(
     def docking(where: Arena, minutes: float, *rules: str) -> dict[str, Result]:
         results = {}
         for rule in rules:
-            life = run("dock", rule, minutes=minutes, log=False, **shared | {"arena": where})
-            given = shared | {"arena": where.as_left_at(life.robot_s), "weights": life.weights}
-            results[rule] = evaluate("dock", rule, trials=TRIALS, **given)
+            given: dict[str, Any] = shared | {"arena": where}
+            life = run("dock", rule, minutes=minutes, log=False, **given)
+            given["arena"] = where.as_left_at(life.robot_s)
+            results[rule] = evaluate("dock", rule, trials=TRIALS, weights=life.weights, **given)
         shares = (
             f"{rule} {result.docked_within(WITHIN_S):.0%}" for rule, result in results.items()
         )
@@ -69,7 +82,7 @@ def demo(
 
     say(f"1/4 Foraging for {FORAGE_MINUTES} minutes, learning to avoid and to dock at once")
     life = run("forage", minutes=FORAGE_MINUTES, **shared)
-    say(f"    {len(life.attempts)} trips home, {life.flat_batteries} flat batteries")
+    say(f"    {_foraged(life)}")
     assert life.log
     forage = load_log(life.log)
 
@@ -94,10 +107,10 @@ def demo(
     path = Path(out) if out else new_log_path("demo", "report", suffix=".html")
     end_s = 60.0 * AVOID_MINUTES
     windows = [
-        ("Reflex only, 60 s", avoid["reflex only"], 0.0, 60.0),
-        ("Hand-wired, 60 s", avoid["hand-wired"], 0.0, 60.0),
-        ("ICO, first 60 s", avoid["ICO"], 0.0, 60.0),
-        ("ICO, last 60 s", avoid["ICO"], end_s - 60, end_s),
+        ("Reflex only", avoid["reflex only"], 0.0, 60.0),
+        ("Hand-wired", avoid["hand-wired"], 0.0, 60.0),
+        ("ICO, at first", avoid["ICO"], 0.0, 60.0),
+        ("ICO, at last", avoid["ICO"], end_s - 60, end_s),
     ]
     with styled():
         panels = [
@@ -146,12 +159,27 @@ def demo(
                 for panel in run_panels({"forage": forage})[1:]
             ),
         ]
-        table = {f"avoid, {label}": log.result.summary() for label, log in avoid.items()}
-        table["forage, actor-critic"] = life.summary()
         lead = (
             f"A simulated robot with noise on. Each learner starts from zero weights. Seed {seed}."
         )
-        write_page(path, "foreflex: learning to act before the reflex", lead, table, panels)
+        lives = {f"avoid, {label}": log.result.summary() for label, log in avoid.items()}
+        rounds = {f"after {DOCK_MINUTES} minutes": trials, "after the wires were crossed": swapped}
+        tables = [
+            Table("The rules", {"what it does": RULES}),
+            Table("Avoiding and foraging", lives | {"forage, actor-critic": life.summary()}),
+            Table(
+                f"Docking, in {TRIALS} trials from random starts",
+                {
+                    when: {
+                        rule: result.summary().get("docked", "") for rule, result in results.items()
+                    }
+                    for when, results in rounds.items()
+                },
+            ),
+        ]
+        title = "foreflex: learning to act before the reflex"
+        said = [_findings(avoid, trials, swapped, life), lead]
+        write_page(path, title, as_html(title, said, tables, panels))
         if animation:
             say("Drawing the animation")
             panes = {"Reflex only": avoid["reflex only"], "Learning (ICO)": avoid["ICO"]}
@@ -159,5 +187,29 @@ def demo(
     return path
 
 
+def _findings(
+    avoid: dict[str, Log], trials: dict[str, Result], swapped: dict[str, Result], life: Result
+) -> str:
+    bumps = {label: counted(len(log.result.bumps_at_s), "bump") for label, log in avoid.items()}
+    before, after = (
+        {rule: f"{result.docked_within(WITHIN_S):.0%}" for rule, result in results.items()}
+        for results in (trials, swapped)
+    )
+    return (
+        f"In {AVOID_MINUTES} minutes the reflex alone had {bumps['reflex only']}, the hand-wired "
+        f"robot {bumps['hand-wired']}, and ICO {bumps['ICO']}, learning included. The actor-critic "
+        f"learned to dock within {WITHIN_S} s in {before['actor-critic']} of trials, against "
+        f"{before['braitenberg']} for hand wiring and {before['random']} by chance. With the "
+        f"receivers' wires crossed it reached {after['actor-critic']}, and hand wiring "
+        f"{after['braitenberg']}. Foraging for {FORAGE_MINUTES} minutes, it made {_foraged(life)}."
+    )
+
+
+def _foraged(life: Result) -> str:
+    flat = counted(life.flat_batteries, "flat battery", "flat batteries")
+    return f"{counted(len(life.attempts), 'trip')} home, with {flat}"
+
+
 def _roamed(result: Result) -> str:
-    return f"{len(result.bumps_at_s)} bumps and {result.cells_last_2min} cells of floor"
+    cells = counted(result.cells_last_2min or 0, "cell")
+    return f"{counted(len(result.bumps_at_s), 'bump')} and {cells} of floor"

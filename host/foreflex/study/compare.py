@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from foreflex.study.ablation import Changes, ablations
 from foreflex.study.comparison import Comparison, Condition
 from foreflex.study.design import Design, Names, rehearse, seed_range
 from foreflex.study.folder import Folder
-from foreflex.study.jobs import Job, check_size, clean, digest, distinct
+from foreflex.study.jobs import check_size, clean, digest, distinct
 from foreflex.study.measures import curve_named, measures
 from foreflex.study.pool import Pool, workers
 from foreflex.study.publishing import publish
@@ -58,12 +59,14 @@ def compare(
         contenders = ablations(design, design.rules[0] if rules else design.task.default_rule)
     conditions = _conditions(design, contenders, sweep or {})
     check_size(len(conditions) * seeds)
+    rehearse(
+        design.job(c.rule, c.arena, first_seed, minutes, c.changes, trials) for c in conditions
+    )
+    conditions = _as_read(design, conditions)
     work = [
-        design.job(c.rule, c.arena, seed, minutes, dict(c.swept + c.ablated), trials)
+        design.job(c.rule, c.arena, seed, minutes, c.changes, trials)
         for c, seed in product(conditions, numbers)
     ]
-    rehearse(work[::seeds])
-    _check_swept(design.task_given, conditions, work[::seeds])
     name = f"compare-{Path(design.task.name).stem}-{digest([job.key for job in work])[:8]}"
     with (
         workers(jobs, cluster) as spread,
@@ -77,14 +80,13 @@ def compare(
         minutes,
         numbers,
         {c: outcomes[n * seeds : (n + 1) * seeds] for n, c in enumerate(conditions)},
-        measures(design.task, trials > 0),
+        measures(design.task, trials > 0, minutes),
         folder.path,
         pool.ran,
         list(map(curve_named, design.task.curves)),
         design.task.bin_s,
     )
-    publish(comparison, design, folder)
-    return comparison
+    return replace(comparison, html=publish(comparison, design, folder))
 
 
 def _conditions(
@@ -106,11 +108,19 @@ def _conditions(
     ]
 
 
-def _check_swept(task: str, conditions: list[Condition], jobs: list[Job]) -> None:
-    """A sweep that nothing reads would pass for a finding that the setting does not matter."""
-    idle = {name for name, _ in conditions[0].swept}
-    for condition, job in zip(conditions, jobs, strict=True):
-        if idle:
-            idle &= unread(task, condition.rule, job.settings)
-    if idle:
-        raise ForeflexError(f"none of these rules uses {min(idle)} in {task}; check --rule")
+def _as_read(design: Design, conditions: list[Condition]) -> list[Condition]:
+    """Each without the swept settings that its rule does not read, and then only once."""
+    if not conditions[0].swept:
+        return conditions
+    kept, idle = [], {name for name, _ in conditions[0].swept}
+    for condition in conditions:
+        given = design.job(condition.rule, condition.arena, 1, 1, condition.changes, 0).settings
+        read = given.keys() - unread(design.task_given, condition.rule, given)
+        swept = tuple((name, value if name in read else None) for name, value in condition.swept)
+        kept.append(replace(condition, swept=swept))
+        idle -= read
+    if idle:  # such a sweep would pass for a finding that the setting does not matter
+        raise ForeflexError(
+            f"none of these rules uses {min(idle)} in {design.task_given}; check --rule"
+        )
+    return list(dict.fromkeys(kept))

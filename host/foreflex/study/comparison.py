@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,25 +18,32 @@ from foreflex_base.settings import Value
 BIN_CHOICES_S = (15, 30, 60, 120, 300, 600, 1800, 3600)
 MOST_BINS = 20
 
+Swept = tuple[tuple[str, Value | None], ...]  # None where the rule does not read that setting
+
 
 @dataclass(frozen=True)
 class Condition:
     rule: str
     arena: str
-    swept: Changes
+    swept: Swept
     ablated: Changes = ()
 
     @property
     def controller(self) -> str:
         return f"{self.rule} ({words_for(self.ablated)})" if self.ablated else self.rule
 
-    def columns(self) -> dict[str, Value]:
+    @property
+    def changes(self) -> dict[str, Value]:
+        return {name: value for name, value in self.swept + self.ablated if value is not None}
+
+    def columns(self) -> dict[str, Value | None]:
         return {"rule": self.controller, "arena": self.arena, **dict(self.swept)}
 
     @property
     def label(self) -> str:
         """What tells it from the others in its arena."""
-        return ", ".join([self.controller, *(f"{name}={value}" for name, value in self.swept)])
+        swept = [f"{name}={value}" for name, value in self.swept if value is not None]
+        return ", ".join([self.controller, *swept])
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,10 @@ class Comparison:
     ran: int  # the other runs were already in the folder
     curves: list[Curve]
     least_bin_s: float
+    html: str = field(default="", repr=False)  # what its page shows
+
+    def _repr_html_(self) -> str:
+        return self.html
 
     @cached_property
     def arenas(self) -> dict[str, list[Condition]]:
@@ -73,7 +84,14 @@ class Comparison:
         peers = self.arenas[condition.arena]
         if peers[0].controller == peers[-1].controller:
             return peers[0]
-        return next(peer for peer in peers if peer.swept == condition.swept)
+        return next(
+            peer
+            for peer in peers
+            if all(
+                ours == theirs or None in (ours, theirs)
+                for (_, ours), (_, theirs) in zip(condition.swept, peer.swept, strict=True)
+            )
+        )
 
     @property
     def reference_name(self) -> str:
@@ -133,6 +151,8 @@ class Comparison:
                     m.label: format(self.difference(condition, m), f"+{m.form}")
                     for m in self.measures
                 }
+                if self.reference(condition).changes.keys() - condition.changes.keys():
+                    rows[condition]["Reference"] = self.reference(condition).label
         return rows
 
     def figures(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What is measured of a life. Each figure is an amount over a total, so that seeds pool."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from foreflex.records.result import Result
 from foreflex.records.tasks import Task
@@ -11,6 +11,7 @@ from foreflex_sim.scoring import RECENT_S, Attempt
 
 Share = tuple[float, float]
 QUICK_S = 15
+RECENTLY = ", last 2 min"
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,8 @@ OF_WHOLE_LIVES = {
     for measure in (
         Measure("bumps", "Bumps", lambda o: (len(o.life.bumps_at_s), 1)),
         Measure("contact_s", "Contact, s", lambda o: (o.life.contact_s, 1)),
-        Measure("bumps_per_min_last_2min", "Bumps a minute, last 2 min", _recent_bumps),
-        Measure("cells_last_2min", "Cells, last 2 min", lambda o: (o.life.cells_last_2min or 0, 1)),
+        Measure("bumps_per_min_last_2min", "Bumps a minute" + RECENTLY, _recent_bumps),
+        Measure("cells_last_2min", "Cells" + RECENTLY, lambda o: (o.life.cells_last_2min or 0, 1)),
         Measure("distance_m", "Distance, m", lambda o: (o.life.distance_m, 1)),
         Measure("laps", "Laps", lambda o: (len(Stretch(o.life).laps), 1)),
         Measure("lost_laps", "Lost laps", lambda o: (sum(x.lost for x in o.life.laps or ()), 1)),
@@ -123,10 +124,13 @@ def measure_named(name: str) -> Measure:
     return OF_WHOLE_LIVES.get(name) or _in_life(curve_named(name))
 
 
-def measures(task: Task, trials: bool) -> list[Measure]:
+def measures(task: Task, trials: bool, minutes: float) -> list[Measure]:
     """The task's scores and then, with `trials`, those of them that a trial has too."""
     in_trials = [name for name in task.scores if trials and name not in OF_WHOLE_LIVES]
-    return [*map(measure_named, task.scores), *(_in_trials(curve_named(n)) for n in in_trials)]
+    in_life = list(map(measure_named, task.scores))
+    if 60 * minutes <= RECENT_S:
+        in_life = [replace(each, label=each.label.removesuffix(RECENTLY)) for each in in_life]
+    return [*in_life, *(_in_trials(curve_named(n)) for n in in_trials)]
 
 
 def _in_life(curve: Curve) -> Measure:

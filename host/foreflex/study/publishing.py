@@ -12,11 +12,11 @@ from foreflex.study.folder import Folder
 from foreflex.study.jobs import code
 
 Row = Mapping[str, object]
-# So that equal results are equal files.
 
 
-def publish(comparison: Comparison, design: Design, folder: Folder) -> None:
-    from foreflex.report.html import write_page
+def publish(comparison: Comparison, design: Design, folder: Folder) -> str:
+    """Returns the page's content."""
+    from foreflex.report.html import Table, as_html, write_page
     from foreflex.report.style import UNDATED, styled
     from foreflex.study.plots import panels
 
@@ -44,13 +44,33 @@ def publish(comparison: Comparison, design: Design, folder: Folder) -> None:
                 picture = io.BytesIO()
                 panel.figure.savefig(picture, format=kind, metadata=metadata)
                 folder.write(f"{panel.name}.{kind}", picture.getvalue())
-        table: dict[str, dict[str, str]] = {}
-        for condition, row in comparison.table().items():
-            for label, text in row.items():
-                table.setdefault(label, {})[comparison.name(condition)] = text
-        write_page(
-            folder.path / "report.html", f"compare {comparison.task}", comparison.lead, table, drawn
-        )
+        title = f"compare {comparison.task}"
+        paired = f"Minus {comparison.reference_name}, paired by seed"
+        tables = [
+            Table("What was run", {"every run": _shared(comparison, design)}),
+            Table("Figures", _by_measure(comparison, False), unbroken=True),
+            Table(paired, _by_measure(comparison, True), unbroken=True),
+        ]
+        html = as_html(title, [comparison.lead], tables, drawn)
+    write_page(folder.path / "report.html", title, html)
+    return html
+
+
+def _shared(comparison: Comparison, design: Design) -> dict[str, str]:
+    swept = {name for name, _ in next(iter(comparison.outcomes)).swept}
+    return {
+        "robot": design.profile.name,
+        "arena": ", ".join(comparison.arenas),
+        **{name: str(value) for name, value in design.settings.items() if name not in swept},
+    }
+
+
+def _by_measure(comparison: Comparison, differences: bool) -> dict[str, dict[str, str]]:
+    columns: dict[str, dict[str, str]] = {}
+    for condition, row in comparison.table(differences).items():
+        for label, text in row.items():
+            columns.setdefault(label, {})[comparison.name(condition)] = text
+    return columns
 
 
 def _summary(comparison: Comparison) -> Iterator[Row]:
