@@ -76,6 +76,7 @@ def test_a_bare_board_a_robot_and_a_dock_side_by_side_and_again_after_a_cut(plug
         until(lambda: len(list(new.flash.rglob("*.mpy"))) > 5)
         new.power_cycle()
 
+    image = compiled(robot_image(new.profile), "x64")  # now, so that the cut need not wait for it
     threading.Thread(target=cut).start()
     done = command("flash", "--all")
     assert done.status == 1 and f"{new.port}: the connection was lost" in done.err
@@ -83,7 +84,6 @@ def test_a_bare_board_a_robot_and_a_dock_side_by_side_and_again_after_a_cut(plug
     assert "main.py" not in files_on(new) and "lib/foreflex_fw/robot.py" not in files_on(old)
 
     until(new.mcu.usb.terminal.path.exists)
-    image = compiled(robot_image(new.profile), "x64")
     assert 0 < foreflex.flash(new.port).written < len(image) - 5
     assert files_on(new).items() > image.items()
     output("name", "Ada", "--port", "0000000000000001")
