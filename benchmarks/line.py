@@ -51,7 +51,7 @@ def following(robot: str, plan: Plan, laps: int = LAPS) -> Iterator[Row]:
     kept = [len(ico) == laps and is_safe(ico[7:], laps - 7, 0) for ico, _, _ in runs]
     both = sum(map(min, quiet, kept))
     learned, alone, pd = ([run[at][:8][-1] for run in runs] for at in range(3))
-    events = [np.mean([lap.reflex_events for lap in each]) for each in (learned, alone, pd)]
+    events = [float(np.mean([lap.reflex_events for lap in each])) for each in (learned, alone, pd)]
     yield Row(
         f"`{robot}`: tracks with 90% fewer reflex events in lap 8, and no lost line up to {laps}",
         f"{both} of {len(runs)} ({sum(quiet)} and {sum(kept)})",

@@ -115,7 +115,9 @@ def limit_s(robot: Robot) -> float:
     course = Course(arena.line[0])
     count = round(course.length_m / 0.01)
     step_m = course.length_m / count
-    bends = np.abs(course.curvature_per_m(np.arange(count) * step_m, 0.02)) + 1e-9
+    bends = (
+        np.abs(course.curvature_per_m(np.linspace(0, course.length_m - step_m, count), 0.02)) + 1e-9
+    )
     squares = np.minimum((top_m_s / (1 + bends * profile.body.track_m / 2)) ** 2, grip_m_s2 / bends)
     for way in 1, -1:
         for step in range(2 * count):

@@ -82,11 +82,12 @@ class Blurred:
     def _tile(self, column: float, row: float) -> "memoryview[float]":
         if len(self.tiles) >= MOST_TILES:
             self.tiles.clear()
-        places = PIXEL_M * (TILE * complex(column, row) + self.pixels[:, None] + 1j * self.pixels)
+        pixels = np.asarray(self.pixels[:, None] + 1j * self.pixels, np.complex128)
+        places = PIXEL_M * (TILE * complex(column, row) + pixels)
         shade = self.blur @ _darkness(self.floor, self.size_m, self.lines, places) @ self.blur.T
         # Rounded, so that a run's readings do not hang on how a library orders its sums.
         tile = self.tiles[column, row] = memoryview(shade.round(5).astype(np.float32).ravel())
-        return tile  # type: ignore[return-value]
+        return tile
 
 
 blurred = lru_cache(2)(Blurred)  # runs on one track share their tiles
