@@ -45,8 +45,8 @@ class FloorView:
                 "a line needs floor sensors ahead of the axle, left and right in the nearest row; "
                 "correct positions_m in the profile"
             )
-        self.half_um = max(left_um[row[0]], -left_um[row[-1]])
-        self.ahead_um = sum([ahead_um[i] for i in row]) // len(row)
+        self.half_um: int = max(left_um[row[0]], -left_um[row[-1]])
+        self.ahead_um: int = sum([ahead_um[i] for i in row]) // len(row)
         self.furthest_um = max(ahead_um)
         # The turn that takes each sensor well across the line, in milliradians.
         self.sweep_mrad = max([(abs(left_um[i]) + 30_000) * 1000 // ahead_um[i] for i in range(n)])

@@ -32,9 +32,8 @@ class Gains:
         self.kp, self.kd = settings.scaled(kp, 100), settings.scaled(kd, 100 * SLOPES_A_SECOND)
 
     def turn_crad_s(self, view: FloorView) -> int:
-        turn: int = times(view.shown[OFFSET], self.kp) + times_large(view.state[SLOPE], self.kd)
-        turn = turn * (view.half_um // 100) // (view.ahead_um // 100)
-        return turn
+        turn = times(view.shown[OFFSET], self.kp) + times_large(view.state[SLOPE], self.kd)
+        return turn * (view.half_um // 100) // (view.ahead_um // 100)
 
 
 class Pd(Loop):
