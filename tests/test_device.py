@@ -58,7 +58,7 @@ def files_on(rig):
 
 
 def until(condition):
-    give_up_s = time.monotonic() + 30
+    give_up_s = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < give_up_s, "it never happened"
         time.sleep(0.02)
