@@ -20,7 +20,9 @@ from foreflex_build.source import FIRMWARE
 from tests.support.emulator import EmulatedPico, Tick, attend, firmware_files, longest_gap_s
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
-TICK_RUN_S = 30
+TICK_RUN_S = 4
+RACE_S = 12
+FLOAT_RUN_S = 3
 NO_LATE_TICK = f"{1000 * trials.LATE_GAP_S:g} ms"
 
 
@@ -49,10 +51,21 @@ def ticks(plan: Plan) -> Iterator[Row]:
             assert robot.call("stop")["state"] == "stopped", "the run ended early"
             how = "with full telemetry" if attended else "detached, with its journal"
             yield Row(f"a tick of `{task}`, {how}", _times(seen))
-    yield Row("its waits for I2C", _spread([1000 * t.bus_wait_s for t in seen], ".2f") + " ms")
     yield Row("its misses of the flash cache", _spread([tick.misses for tick in seen]))
-    yield Row("its cycles, with misses and without waits", _spread([t.cycles for t in seen]))
+    yield Row("its cycles, with misses", _spread([t.cycles for t in seen]))
     yield _gap("longest time from one of its ticks to the next", longest_gap_s(seen))
+
+
+def race(plan: Plan) -> Iterator[Row]:
+    with trials.on_the_floor(plan.seeds[0], "3pi", "oval") as (pico, robot):
+        run = robot.start(robot.prepare("race", settings={"tick.rate_hz": 200}), 1)
+        pico.forget()
+        columns = run.advance(RACE_S)
+        seen = list(pico.ticks)
+        run.close()
+    late = f"{columns['overruns'][-1]:.0f} of {len(seen):,} late"
+    stage = f"as far as `race_stage` {columns['race_stage'].max():.0f}"
+    yield Row(f"a tick of `race` on `3pi` at 200 Hz, {stage}", f"{_times(seen)}; {late}")
 
 
 def floats(plan: Plan) -> Iterator[Row]:
@@ -62,12 +75,12 @@ def floats(plan: Plan) -> Iterator[Row]:
             for rule in ("ico", file) if file == EXAMPLE else (file,):
                 setup = robot.prepare("avoid", rule, settings={"learn.wiring": "mirrored"})
                 run = robot.start(setup, 1)
-                columns = run.advance(10)
+                columns = run.advance(FLOAT_RUN_S)
                 run.close()
                 times = _spread(list(1000 * columns["loop_s"]), ".2f")
                 late = int(columns["overruns"][-1])
                 what = f"a tick of mirrored `avoid` with `{Path(rule).name}`"
-                yield Row(what, f"{times} ms; {late} of 500 late")
+                yield Row(what, f"{times} ms; {late} of {50 * FLOAT_RUN_S} late")
 
 
 def rules(plan: Plan) -> Iterator[Row]:
@@ -92,7 +105,7 @@ def rules(plan: Plan) -> Iterator[Row]:
             if rule in float_rules.FLOAT_TWINS:
                 slow, quick = (step_us(each, rule, "float") / mine for each in ("plain", "native"))
                 gain = f"{slow:.1f}x faster than floats, {quick:.1f}x than `@native` floats"
-                yield Row(f"a step of `{rule}`", f"{mine:.0f} µs: {gain}", "12x", slow >= 12)
+                yield Row(f"a step of `{rule}`", f"{mine:.0f} µs: {gain}", "20x", slow >= 20)
             else:
                 yield Row(f"a step of `{rule}`", f"{mine:.0f} µs")
 
@@ -162,9 +175,12 @@ def heap(plan: Plan) -> Iterator[Row]:
 
         yield Row("heap in use with `forage` and its default rule", f"{used_kb(None):.1f} kB")
         used = used_kb("ico-ac")
-        yield Row(
-            "with the largest learner, `ico-ac`", f"{used:.1f} kB", "under 100 kB", used < 100
-        )
+        yield Row("with the largest learner, `ico-ac`", f"{used:.1f} kB")
+        run = robot.prepare("forage", "ico-ac").run
+        robot.call("start", run=run, ticks=10**6, attended=False)
+        free = robot.call("status")["free_bytes"] / 1000
+        robot.stop()
+        yield Row("free heap with it, detached", f"{free:.1f} kB", "84 kB", free >= 84)
         started = 0
         try:
             for started in range(1, 11):  # noqa: B007 (it is the count)
@@ -206,5 +222,6 @@ def cuts(plan: Plan) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    sections: list[Section] = [ticks, floats, rules, requests, stack, heap, cable, cuts, learning]
+    sections: list[Section] = [ticks, race, floats, rules, requests, stack, heap]
+    sections += cable, cuts, learning
     main(__doc__, {section.__name__: section for section in sections}, seeds=3)

@@ -19,7 +19,7 @@ from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Body
 from foreflex_sim.pins.plant import Bench, Floor, Plant
-from foreflex_sim.profile import load_profile
+from foreflex_sim.profile import Profile, load_profile
 from tests.support.emulator import STACK_BYTES, EmulatedPico, attend, firmware_files, longest_gap_s
 
 PICO = load_profile("pico")
@@ -71,18 +71,21 @@ class Eventful(Bench):
 
 @contextmanager
 def booted(
-    plant: Plant | None = None, rule: Path | None = None
+    plant: Plant | None = None, rule: Path | None = None, profile: Profile = PICO
 ) -> Iterator[tuple[EmulatedPico, Robot]]:
-    files = firmware_files(PICO) | user_files(rule)
-    with EmulatedPico(files, plant=plant) as pico, pico.connect() as robot:
+    files = firmware_files(profile) | user_files(rule)
+    with EmulatedPico(files, profile=profile, plant=plant) as pico, pico.connect() as robot:
         yield pico, robot
 
 
 @contextmanager
-def on_the_floor(seed: int) -> Iterator[tuple[EmulatedPico, Robot]]:
+def on_the_floor(
+    seed: int, robot: str = "pico", arena: str = "random"
+) -> Iterator[tuple[EmulatedPico, Robot]]:
+    profile = load_profile(robot)
     with (
-        closing(Body(load_arena("random", seed), PICO, seed)) as body,
-        booted(Floor(body)) as both,
+        closing(Body(load_arena(arena, seed), profile, seed)) as body,
+        booted(Floor(body), profile=profile) as both,
     ):
         yield both
 

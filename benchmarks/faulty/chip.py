@@ -79,7 +79,8 @@ class Chip:
     def boot(self) -> Any:
         """What `realtime.main` builds."""
         board = firmware("boards.rp2_board").Rp2Board(_PARTS, Layout(lambda: iter(_READINGS)))
-        return firmware("boards.realtime").RealTimeRobot(board, lambda: CONFIG)
+        nursery = firmware("boards.nursery").Nursery()
+        return firmware("boards.realtime").RealTimeRobot(board, lambda: CONFIG, nursery)
 
     @property
     def powered(self) -> bool:

@@ -10,6 +10,7 @@ from time import sleep_us, ticks_add, ticks_diff, ticks_ms, ticks_us
 import machine
 from micropython import heap_lock, heap_unlock
 
+from foreflex_fw.boards.nursery import Nursery
 from foreflex_fw.boards.rp2_board import Rp2Board
 from foreflex_fw.commands import Commands
 from foreflex_fw.core.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
@@ -31,12 +32,16 @@ _BUS_WAIT_MS = 1
 _SENDING_WAIT_MS = 2
 _LONGEST_WAIT_MS = 1000
 _STEP_MS = 6  # a call's step is begun only with this long to go
-_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
+_CALLS_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
+_RULE_GARBAGE_BYTES = 250_000  # floats make one tick late anyway; this stays in the XRP's own RAM
 _COLLECTION_US = 1000  # an allocation that takes longer has run the collector
 
 
 class RealTimeRobot(Robot):
-    def __init__(self, board: Rp2Board, read_config: "Callable[[], dict[str, Any]]") -> None:
+    def __init__(
+        self, board: Rp2Board, read_config: "Callable[[], dict[str, Any]]", nursery: Nursery
+    ) -> None:
+        self._nursery = nursery
         self._read_config = read_config
         self._tend_board = board.tend
         config = read_config()
@@ -78,8 +83,15 @@ class RealTimeRobot(Robot):
         self.health = self.brain.health
         self._allocates = self.brain.context.allocates
         self._period_us = 1_000_000 // self.brain.rate_hz
-        gc.collect()  # now, so that none falls due in the run
-        self.health[2] = gc.mem_free()  # walks the whole heap, which is too slow for a tick
+        self._count_free_bytes()
+
+    def start(self, ticks: int, owner: "int | None", save: bool) -> None:
+        super().start(ticks, owner, save)
+        if self.journal:  # the first tick is still to come, so there is time
+            self._count_free_bytes()
+
+    def _count_free_bytes(self) -> None:
+        self.health[2] = self._nursery.free_bytes()  # it collects, so none falls due in the run
 
     def all_about(self) -> "dict[str, Any]":
         """The profile's long text stays on flash until a host asks."""
@@ -110,16 +122,22 @@ class RealTimeRobot(Robot):
         self.light.show(signal, ticks_ms())
 
     def serve_until_due(self) -> None:
-        """Tend the light, and serve the hosts, at least once, until the next tick is due."""
+        """Tend the light, and serve the hosts until the next tick is due.
+
+        They are served at least once, unless a collection has taken the whole gap.
+        """
         self.show_state()
         was_running = self.gate.is_open
         self._collected = was_running and not self._collected and self._collect_if_due()
         gc.threshold(-1 if was_running else self._idle_threshold)
         time = NO_TIME if self._collected else WHOLE_GAP
         due_us = ticks_add(self._due_us, self._period_us)
-        while True:
+        wait_us = ticks_diff(due_us, ticks_us())
+        while wait_us > 0 or not self._collected:
             bus_is_busy = self._tend_board()
             self.serve(time)
+            if self.gate.is_open != self._nursery.is_open:
+                self._follow_gate()
             most_wait_ms = self._radio.tend(due_us) if self._radio else _LONGEST_WAIT_MS
             wait_us = ticks_diff(due_us, ticks_us())
             wait_ms = wait_us // 1000
@@ -143,6 +161,13 @@ class RealTimeRobot(Robot):
             self.health[1] += was_running
         self._due_us = due_us
 
+    def _follow_gate(self) -> None:
+        if self.gate.is_open:
+            gc.threshold(-1)  # or the first tick of a rule that allocates might collect
+            self._nursery.open()
+        else:
+            self._nursery.shut()
+
     def _collect_if_due(self) -> bool:
         """In a run, garbage is collected here, just after a tick. Returns whether it was.
 
@@ -153,7 +178,7 @@ class RealTimeRobot(Robot):
             return False
         self.littered = False
         start_us = ticks_us()
-        gc.threshold(_GARBAGE_BYTES)
+        gc.threshold(_RULE_GARBAGE_BYTES if self._allocates else _CALLS_GARBAGE_BYTES)
         bytearray(1)  # MicroPython looks at the threshold only when it allocates
         return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
 
@@ -183,12 +208,13 @@ def fitted_board() -> Rp2Board:
 
 
 def main() -> None:
+    nursery = Nursery()
     if _config()["format"] != CONFIG_FORMAT:
         raise ValueError("robot.json is from another version of foreflex; run `foreflex flash`")
     board = fitted_board()
     robot = None
     try:
-        robot = RealTimeRobot(board, _config)
+        robot = RealTimeRobot(board, _config, nursery)
         while True:
             robot.timed_tick()
             robot.serve_until_due()

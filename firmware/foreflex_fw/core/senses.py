@@ -128,7 +128,7 @@ class Senses:
 
     def step(self) -> int:
         """Returns the ticks since the quietest sensor last answered."""
-        stale_ticks: int = nearness(
+        stale_ticks: int = self.range_count and nearness(
             self.near,
             self.held_mm,
             self.nearness,

@@ -45,11 +45,12 @@ class Weights:
         With `whole`, it must take them all.
         """
         blocks = {role(name): block for name, block in self.blocks}
-        fits = [len(blocks[role(name)]) == count for name, count in layout if role(name) in blocks]
+        given = [(name, count, blocks.get(role(name))) for name, count in layout]
+        fits = [len(block) == count for _, count, block in given if block is not None]
         same = len(fits) == len(layout) and (whole or len(layout) == len(blocks))
         # A loop's blocks begin with its name. Weights that fit no loop are another rule's.
         loops = {name.split(".")[0] for name, _ in layout}
-        loops -= {name.split(".")[0] for name, _ in layout if role(name) not in blocks}
+        loops -= {name.split(".")[0] for name, _, block in given if block is None}
         usable = all(fits) and (same or (loops and not whole))
         if not usable or len(data) != 4 * sum(count for _, count in layout):
             raise Misfit(
@@ -61,9 +62,9 @@ class Weights:
         if values and max(max(values), -min(values)) > WEIGHT_MAX:
             raise Refusal("a weight lies outside -4 to 4; correct it, or learn them again")
         at = 0
-        for name, count in layout:
-            if role(name) in blocks:
-                memoryview(blocks[role(name)])[:] = memoryview(values)[at : at + count]
+        for _, count, block in given:
+            if block is not None:
+                memoryview(block)[:] = memoryview(values)[at : at + count]
             at += count
         self.offered = [name for name, _ in layout]
 

@@ -14,8 +14,10 @@ micropython.alloc_emergency_exception_buf(
 gc.threshold(16_384)
 
 try:
+    ballast = [0] * 3200  # keeps the start of the heap for the `Nursery`
     from foreflex_fw.boards.realtime import main
 
+    ballast.clear()
     main()
 except Exception as error:
     from foreflex_fw.core.tracebacks import traceback

@@ -1,0 +1,37 @@
+"""Room at the start of the heap, which is kept for the short-lived objects of a run.
+
+MicroPython searches the heap from its start for each new object. Behind 130 kB of lasting ones,
+that takes up to 0.4 ms an object. So the room is filled with ballast while lasting ones are made.
+"""
+
+import gc
+
+_PIECES = 12  # small ones, to fit around whatever the last run left there
+_PIECE_WORDS = 252
+
+
+class Nursery:
+    def __init__(self) -> None:
+        self.is_open = True
+        self._ballast: list[list[int]] = []
+        self.shut()
+
+    def shut(self) -> None:
+        self.is_open = False
+        gc.collect()
+        try:
+            for _ in range(_PIECES):
+                self._ballast.append([0] * _PIECE_WORDS)
+        except MemoryError:
+            pass  # the next run is then only slower
+
+    def open(self) -> None:
+        self.is_open = True
+        while self._ballast:
+            self._ballast.pop().clear()  # which frees it now, with no collection
+
+    def free_bytes(self) -> int:
+        """Of the whole heap, once this is open. It is too slow for a tick."""
+        gc.collect()
+        free: int = gc.mem_free()
+        return free + 4 * _PIECE_WORDS * len(self._ballast)
