@@ -139,7 +139,8 @@ def test_the_demo_writes_one_self_contained_page(tmp_path):
     (page,) = (tmp_path / "runs").glob("*.html")
     text = page.read_text("utf-8")
     assert text.count("<svg") >= 7 and " src=" not in text
-    assert "hand-wired: " in text and text.count(">braitenberg<") == 2  # in the legends
+    assert "hand-wired: " in text and text.count(">braitenberg</text>") == 2  # in the legends
+    assert "learned to dock within" in text and text.count("<td>braitenberg</td>") == 2
 
 
 def test_worksheet_3_shows_what_shaping_and_the_wiring_give(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """Closed-loop learning in a two-layer network, in the lab and on the robot."""
 
+from pathlib import Path
+
 import pytest
 
 import foreflex
@@ -17,3 +19,10 @@ def test_with_no_learning_all_three_are_the_reflex():
     errors = foreflex.lab("two-layer", {"ico_rate": 0, "network_rate": 0, "bends": 20}).numbers
     for by_rule in errors["rms_error"].values():
         assert by_rule["ico"] == by_rule["network"] == by_rule["reflex"]
+
+
+def test_the_example_learns_to_follow_a_line():
+    rule = Path(__file__).parents[1] / "examples/two_layer.py"
+    first, *_, last = foreflex.run("line", rule, arena="oval", minutes=0.55, log=False).laps
+    assert first.reflex_events > 3 and last.reflex_events == 0
+    assert last.rms_error_m < 0.006 and not last.lost

@@ -18,7 +18,6 @@ from foreflex.why.insight import Insight
 from foreflex.why.learners import Chooser, Neuron
 from foreflex.why.policy import PolicyMap
 from foreflex_base.errors import ForeflexError
-from foreflex_base.words import counted
 
 FOLLOWED_TICKS = 6000  # of a window with no end, as replay takes nearly as long as a run
 MOST_PREDICTORS = 3
@@ -107,12 +106,12 @@ def _correlation(trace: Trace, neuron: Neuron) -> Panel:
     outcome = (
         f"In these seconds the weight of {', and that of '.join(told)}"
         if told
-        else "No weight changed"
+        else "None of these weights changed"
     )
     caption = (
         f"At {at_s:.1f} s the reflex changed while a predictor was active. {outcome}. "
-        f"Of {counted(len(trace.events_s), 'such event')} up to "
-        f"{trace.columns['time_s'][-1]:.0f} s, none moved the weights more."
+        f"No event from {trace.columns['time_s'][0]:.0f} to {trace.columns['time_s'][-1]:.0f} s "
+        "moved them more."
     )
     return Panel(f"why-{neuron.name}", "Why it learned from the reflex", caption, figure)
 
