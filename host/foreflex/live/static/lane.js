@@ -24,13 +24,15 @@ export class Lane {
 
   // The legend gives the values in the row that is `shown`, or else the last, and a line marks `markS`.
   // While time is `moving`, the lines are drawn again only once they have moved visibly.
-  draw({ fromS, toS, first, count, stride, times, column, shown, markS }, moving) {
+  draw({ fromS, toS, first, count, stride, times, column, shown, markS, still }, moving) {
     const lines = [...this.lines].map(([name, line]) => ({ ...line, values: column(name) }));
     for (const { value, values } of lines) {
-      const text = `${short(shown === undefined ? values.at(-1) : values[shown * stride])} ${this.unit}`.trim();
+      const number = shown === undefined ? values.at(-1) : values[shown * stride];
+      const text = `${short(Math.round(1e4 * number) / 1e4)} ${this.unit}`.trim();
       say(value, text);
-      // Its room only grows, or the legend would wrap and unwrap as the digits change.
-      if (text.length > (parseInt(value.style.minWidth) || 0)) value.style.minWidth = `${text.length}ch`;
+      // While its digits change its room only grows, or the legend would wrap and unwrap.
+      const room = still ? 0 : Math.max(text.length, parseInt(value.style.minWidth) || 0);
+      value.style.minWidth = `${room}ch`;
     }
     const lastS = times[(count - 1) * stride], spanS = Math.round(toS - fromS);
     const [g, width, height, em] = pen(this.canvas, times, spanS, moving ? Math.floor(lastS / spanS * STEPS) : lastS, moving, markS);

@@ -24,7 +24,7 @@ export class Station {
       this.saidMs = performance.now();
       say(this.doing, doing(robot));
     }
-    const { time, contact, coverage, ended, ...figures } = robot.figures ?? {};
+    const { time, contact, coverage, ended, weights_crc32, ...figures } = robot.figures ?? {};
     listFigures(this.figures, figures);
     const [across, up] = robot.world?.arena.size_m ?? [1, 1];
     if (outdated(this.canvas, [across, up])) this.canvas.style.aspectRatio = Math.min(across / up, 3);

@@ -14,7 +14,7 @@ const KINDS = {
     waiting: "Its weights change when the reflex changes while a predictor is active. That has not happened yet.",
     now: "The last few seconds. Press Step to follow them tick by tick.",
     lanes: ({ predictors }) => {
-      const each = (prefix) => predictors.map((name, at) => [`${prefix}_${name}`, spaced(name), inkOf(at)]);
+      const each = (prefix) => predictors.map((name, at) => [`${prefix}_${name}`, `${spaced(name)}:`, inkOf(at)]);
       return [
         ["Predictors u", "", each("predictor")],
         ["Reflex u₀", "", [["reflex", "", "ink"]]],
@@ -106,7 +106,7 @@ export class Why {
 function around({ at_s, columns }, reachS) {
   const times = columns.time_s;
   return {
-    fromS: at_s - reachS, toS: at_s + reachS, markS: at_s, first: 0, count: times.length, stride: 1,
+    fromS: at_s - reachS, toS: at_s + reachS, markS: at_s, still: true, first: 0, count: times.length, stride: 1,
     shown: times.indexOf(at_s), times, column: (name) => columns[name],
   };
 }
