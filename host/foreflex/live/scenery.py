@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -15,7 +16,7 @@ from foreflex_sim.profile import load_profile
 from foreflex_sim.sensing import Sensing
 
 
-def world_of(body: Body) -> dict[str, object]:
+def world_of(body: Body) -> dict[str, Any]:
     """As it stands now."""
     return {
         "arena": msgspec.to_builtins(msgspec.structs.replace(body.layout, change=())),

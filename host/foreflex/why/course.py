@@ -44,4 +44,5 @@ def learned_course(weights: Weights) -> LearnedCourse | None:
         return None
     cells = round(blocks["lap"][LENGTH] * LENGTH_UNIT_M / CELL_M)
     bends, steering, speeds = (blocks[n][: max(cells, 0)] for n in ("bends", "steering", "speeds"))
-    return LearnedCourse(CELL_M * np.arange(len(bends)), bends / CELL_M, steering / CELL_M, speeds)
+    along_m = np.arange(len(bends), dtype=np.float64) * CELL_M
+    return LearnedCourse(along_m, bends / CELL_M, steering / CELL_M, speeds)
