@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.lib.stride_tricks import sliding_window_view
 
 import foreflex
 from benchmarks.table import Plan, Row, Section, main, reported
-from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs, traced
+from benchmarks.trials import docked, evaluated, fewer, late_bumps, run, runs, traced, trapped
 from foreflex.records.result import Result
 from foreflex.study import stats
 from foreflex_sim.arenas.arena import Arena, Box, Change, Dock
@@ -20,16 +19,13 @@ from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.profile import Profile, load_profile
 
 HARD = "posts", "dead-ends", "corridor", "clutter", "two-rooms", "large"
-TRAP_M, TRAP_S = 0.2, 30
 CHANGE_MIN = 5
 
 
 def avoid_run(rule: str, arena: str, seed: int) -> tuple[int, int, bool]:
     """Late bumps, cells, and whether it ever stayed within one small square for long."""
     result, ticks = traced("avoid", rule, 10, seed, arena=arena)
-    path_m = np.column_stack((ticks["truth_x_m"], ticks["truth_y_m"]))[::10]
-    spans_m = np.ptp(sliding_window_view(path_m, 5 * TRAP_S, axis=0), axis=2).max(axis=1)
-    return late_bumps(result), result.cells_last_2min or 0, bool(spans_m.min() < TRAP_M)
+    return late_bumps(result), result.cells_last_2min or 0, trapped(ticks)
 
 
 def avoid(plan: Plan) -> Iterator[Row]:
@@ -47,8 +43,8 @@ def _avoiding(what: str, mine: Any, reflex: Any, target: float) -> Iterator[Row]
     less, cells = fewer(mine[0], reflex[0]), stats.ratio(mine[1], reflex[1])
     yield Row(f"{what}: fewer bumps", f"{less:.0%}", f"{target:.0%}", less.value >= target)
     yield Row(f"{what}: cells", f"{cells:.0%}", "80%", cells.value >= 0.8)
-    trapped = f"{mine[2].sum()} of {len(mine[2])}"
-    yield Row(f"{what}: seeds ever trapped", trapped, "under 5%", mine[2].mean() < 0.05)
+    seeds = f"{mine[2].sum()} of {len(mine[2])}"
+    yield Row(f"{what}: seeds ever trapped", seeds, "under 5%", mine[2].mean() < 0.05)
 
 
 def rooms_run(rule: str, mapping: bool, seed: int) -> tuple[int, int, int, int]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.lib.stride_tricks import sliding_window_view
 
 import foreflex
 from benchmarks.table import WIRING_VARIABLE, Plan
@@ -18,6 +19,8 @@ from foreflex_sim.arenas.arena import Arena, Change
 from foreflex_sim.arenas.layouts import load_arena
 from foreflex_sim.body import Physics
 from foreflex_sim.runtimes.compiled import compile_kernels
+
+TRAP_M, TRAP_S = 0.2, 30
 
 _done: dict[tuple[Any, ...], list[Result]] = {}
 
@@ -75,6 +78,13 @@ def either_order(seed: int, *swaps_s: float) -> Arena:
 def late_bumps(result: Result) -> int:
     """In the last two minutes."""
     return sum(at_s >= result.robot_s - 120 for at_s in result.bumps_at_s)
+
+
+def trapped(ticks: Columns) -> bool:
+    """Whether it ever stayed within one small square for long, at 50 ticks a second."""
+    path_m = np.column_stack((ticks["truth_x_m"], ticks["truth_y_m"]))[::10]
+    spans_m = np.ptp(sliding_window_view(path_m, 5 * TRAP_S, axis=0), axis=2).max(axis=1)
+    return bool(spans_m.min() < TRAP_M)
 
 
 def fewer(learned: Sequence[float], baseline: Sequence[float]) -> stats.Estimate:

@@ -44,7 +44,8 @@ def linked(
     for module_name, member in named:
         assert program.modules[module_name].meanings[member] == member, f"{member} is taken"
     named += [name.rpartition(".")[::2] for row in rows for name in class_names(row)]
-    for name, member in *named, *imported_late(entry), (entry, "main"):
+    late = imported_late([entry, *(module for module, _ in named)])
+    for name, member in *named, *late, (entry, "main"):
         wanted[entry if program.read(name, joined=False).joined else name].add(member)
     wanted[PUBLIC] = set().union(*map(_defined_by, program.read(PUBLIC, joined=False).body))
 

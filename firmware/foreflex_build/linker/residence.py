@@ -26,9 +26,9 @@ def shared_by_tasks(rows: list[dict[str, Any]]) -> list[str]:
     return [name for name, count in uses.items() if count > 1]
 
 
-def imported_late(entry: str) -> Iterator[tuple[str, str]]:
-    """Each module and name that the code reached from `entry` imports inside a function."""
-    for name in sorted(_closure([entry])):
+def imported_late(modules: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each module and name that the code reached from `modules` imports inside a function."""
+    for name in sorted(_closure(modules)):
         for function in ast.walk(_parsed(name)):
             if isinstance(function, ast.FunctionDef):
                 yield from _ours(ast.walk(function))

@@ -37,7 +37,7 @@ class Homing(Task):
         self.mode = context.signals.claim(MODE)
         self.beacon, self.on_dock = senses.beacon, senses.on_dock
         avoider = context.underneath(context, "ico", Ico)
-        self.roaming = Roaming(context, senses, wheels, avoider)
+        self.roaming = Roaming(context, senses, wheels, avoider, self.mode)
         self.seeker: Seeker = make_loop()
         self.map: Places = getattr(self.seeker, "guide", Places)(context, senses)
         self.chores = Chores(*self.map.chores() + (avoider.show,))

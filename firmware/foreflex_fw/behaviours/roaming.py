@@ -1,14 +1,14 @@
 """What a roving task does underneath: cruise, wander, react to bumps and learn to avoid them."""
 
 from foreflex_fw.behaviours.bump import BumpReflex
-from foreflex_fw.behaviours.wander import Wander
+from foreflex_fw.behaviours.wander import WEAVE, Wander
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
-from foreflex_fw.portable import TYPE_CHECKING
+from foreflex_fw.portable import TYPE_CHECKING, Ints
 
 if TYPE_CHECKING:
     from typing import Protocol
@@ -43,13 +43,24 @@ STEERING = Signal("action", 1, "", "0 turns left, 1 goes straight, 2 turns right
 
 class Roaming:
     def __init__(
-        self, context: Context, senses: Senses, wheels: Wheels, avoider: "Avoider"
+        self, context: Context, senses: Senses, wheels: Wheels, avoider: "Avoider", mode: Ints
     ) -> None:
         self.avoider, self.view = avoider, avoider.view
-        self.reflex = BumpReflex(context, senses, wheels)
+        # What only some robots need is loaded only by them.
+        if senses.has("contact"):
+            self.reflex = BumpReflex(context, senses, wheels)
+        else:
+            from foreflex_fw.behaviours.feeling import FeltReflex
+
+            self.reflex = FeltReflex(context, senses, wheels)
         # Bound once: looking a method up costs MicroPython nearly half as much as calling it.
         self.look, self.react, self.avoid = self.view.look, self.reflex.step, avoider.step
         self.wander, self.drive = Wander(context).step, wheels.drive
+        if context.settings[WEAVE]:
+            from foreflex_fw.behaviours.weave import Weave
+
+            weave = Weave(context, self.view, mode)
+            self.look, self.wander = weave.look, weave.step
         self.blind_ticks = 0
         context.on_settings(self.configure)
 

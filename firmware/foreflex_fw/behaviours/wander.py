@@ -8,6 +8,9 @@ from foreflex_fw.kernels.sampling import draw
 
 SPREAD = Param("wander.turn_rad_s", 0.5, (0, 3), "rad/s", "Standard deviation of the random turn")
 TIME = Param("wander.time_s", 1, (0.1, 10), "s", "How long a random turn persists")
+WEAVE = Param(
+    "weave.swing_rad", 0, (0, 1.5), "rad", "The heading swings this far each way", live=False
+)
 
 
 class Wander:

@@ -102,6 +102,8 @@ def class_names(row: "Row") -> "list[str]":
 def parameters() -> "dict[str, ParamRow]":
     """Every parameter, by name. This imports the whole firmware."""
     _module("robot")
+    for name in _modules_in("behaviours"):  # some are imported only by the robots that need them
+        _module("behaviours." + name)
     for row in built_in_rows():
         for name in class_names(row):
             class_named(name)

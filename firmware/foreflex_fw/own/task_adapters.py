@@ -30,7 +30,8 @@ class OwnTask(Task):
         self.instance = Instance(file, context, {"_senses": senses})
         self.roaming = None
         if file.kind.avoids:
-            self.roaming = Roaming(context, senses, wheels, context.underneath(context, "ico", Ico))
+            avoider = context.underneath(context, "ico", Ico)
+            self.roaming = Roaming(context, senses, wheels, avoider, self.mode)
         self.loop: OwnRewardLoop | OwnCorrelationLoop = make_loop()
         context.on_settings(self.set_speed)
 

@@ -29,7 +29,7 @@ TASK = declare(
 class Avoid(Task):
     def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
         super().__init__(context, senses, wheels, make_loop)
-        self.roaming = Roaming(context, senses, wheels, make_loop())
+        self.roaming = Roaming(context, senses, wheels, make_loop(), self.mode)
         self.ticks = 0
 
     def step(self) -> None:
