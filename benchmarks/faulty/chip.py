@@ -145,7 +145,7 @@ def _modules() -> dict[str, ModuleType]:
         "select": usb,
         "sys": SimpleNamespace(stdin=usb.Text, stdout=usb.Text),
         "os": SimpleNamespace(
-            listdir=lambda _: [], uname=lambda: SimpleNamespace(machine=BOARDS["pico"])
+            listdir=lambda _: [], mount=list, uname=lambda: SimpleNamespace(machine=BOARDS["pico"])
         ),
         "micropython": SimpleNamespace(const=int, heap_lock=int, heap_unlock=int),
         "gc": SimpleNamespace(collect=int, threshold=int, mem_free=int),

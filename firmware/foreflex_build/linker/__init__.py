@@ -15,7 +15,7 @@ from foreflex_build.linker.lines import line_table
 from foreflex_build.linker.modules import PACKAGE, Program, source_path
 from foreflex_build.linker.residence import imported_late, shared_by_tasks
 from foreflex_build.linker.rewriting import as_text
-from foreflex_build.linker.shortening import shorten
+from foreflex_build.linker.shortening import shorten, shorten_parameters
 from foreflex_build.linker.slots import give_slots
 from foreflex_build.source import FIRMWARE
 from foreflex_fw.core.catalog import CATALOG_FILE, built_in_rows, class_names
@@ -66,6 +66,7 @@ def linked(
     is_public = {name: name.split(".")[0] == PUBLIC for name in bodies}
     private = [s for name in bodies if not is_public[name] for s in bodies[name]]
     shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])
+    shorten_parameters(bodies[entry], [s for body in bodies.values() for s in body])
     folder = _path(entry).rpartition("/")[0]
     texts = {name: as_text(body) for name, body in bodies.items()}
     lines = "".join(line_table(_path(name), bodies[name], texts[name]) for name in bodies)

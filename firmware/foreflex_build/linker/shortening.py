@@ -1,4 +1,4 @@
-"""Short names for private attributes. MicroPython keeps every distinct name in RAM for good."""
+"""Short names for what is private. MicroPython keeps every distinct name in RAM for good."""
 
 import ast
 import itertools
@@ -44,3 +44,24 @@ def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
             taken[family].add(number)
         for place in places:
             setattr(place, "attr" if isinstance(place, ast.Attribute) else "name", f"_{number}")
+
+
+def shorten_parameters(body: list[ast.stmt], callers: list[ast.stmt]) -> None:
+    """Rename, in place, each parameter in `body` that no host and none of `callers` names."""
+    calls = [node for node in ast.walk(ast.Module(callers, [])) if isinstance(node, ast.Call)]
+    named = {keyword.arg for call in calls for keyword in call.keywords}
+    given_a_dict = {ast.unparse(c.func) for c in calls if any(not k.arg for k in c.keywords)}
+    for statement in body:
+        if getattr(statement, "name", None) in given_a_dict:
+            continue
+        for function in methods(statement) if isinstance(statement, ast.ClassDef) else [statement]:
+            if not isinstance(function, ast.FunctionDef) or function.name.startswith("call_"):
+                continue
+            kept = named | {"self"}
+            parameters = function.args.args
+            short = {p.arg: f"_{at}" for at, p in enumerate(parameters) if p.arg not in kept}
+            for node in *parameters, *ast.walk(ast.Module(function.body, [])):
+                if isinstance(node, ast.arg):
+                    node.arg = short.get(node.arg, node.arg)
+                elif isinstance(node, ast.Name):
+                    node.id = short.get(node.id, node.id)

@@ -1,11 +1,12 @@
 """What a run that no host attends remembers: its events, and its totals second by second.
 
-Saved is fixed, for any length of run. The totals at second `s` go to row `s % ROWS`. When the
+Its memory is fixed, for any length of run. The totals at second `s` go to row `s % ROWS`. When the
 rows run out, only every second one is noted, then every fourth, and so on. As ROWS is odd, each
 new row lands on one that the coarser spacing no longer needs, so nothing is ever moved.
 """
 
 import json
+from array import array
 
 from foreflex_fw.core.board import RANGE_INVALID
 from foreflex_fw.core.brain import Brain
@@ -45,7 +46,7 @@ class Journal:
         self.totals = zeros(_WIDTH)
         rows = min(ticks // brain.rate_hz + 1, ROWS)
         self.pages = [zeros(_PAGE_ROWS * _WIDTH) for _ in range(0, rows, _PAGE_ROWS)]
-        self.event_ticks, self.event_kinds = zeros(MAX_EVENTS), zeros(MAX_EVENTS)
+        self.event_ticks, self.event_kinds = zeros(MAX_EVENTS), bytearray(MAX_EVENTS)
         self.events = self.flat_batteries = self.contact_ticks = 0
         self.both_wheels_um, self.last_mode = zeros(1), zeros(1)
         bumpers, moved_um = senses.bumpers, senses.moved_um
@@ -103,7 +104,7 @@ class Journal:
         pages = [memoryview(page)[: (rows - at) * _WIDTH] for at, page in zip(starts, self.pages)]
         return fields, pages + [
             memoryview(self.event_ticks)[:events],
-            memoryview(self.event_kinds)[:events],
+            memoryview(array("i", list(self.event_kinds[:events]))),
         ]
 
     def _look_closer(self, tick: int) -> None:

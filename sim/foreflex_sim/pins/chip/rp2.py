@@ -60,6 +60,8 @@ class StateMachine:
             pass  # as on the chip, an empty FIFO is waited for
         if not into:
             return self._fifo[0]
+        # MicroPython keeps as many bits as fit. CPython would refuse, but it tells their number.
+        mask = (1 << 8 * getattr(into, "itemsize", 4)) - 1
         for at in range(count):
-            into[at] = self._fifo[at]  # which keeps as many bits as fit
+            into[at] = self._fifo[at] & mask
         return into
