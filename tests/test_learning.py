@@ -11,7 +11,7 @@ import pytest
 
 import foreflex
 from benchmarks import hard_worlds, main_job
-from benchmarks.table import Plan
+from benchmarks.table import WIRING_VARIABLE, Plan
 from benchmarks.trials import docked, evaluated, run, traced
 from foreflex_fw.navigation.places import Places
 from foreflex_sim.arenas.arena import Arena, Dock
@@ -24,7 +24,9 @@ PLAN = Plan(range(1, 4))
 @pytest.mark.parametrize(
     "section", ["avoid", "iso", "frozen", pytest.param("runtimes", marks=needs_micropython)]
 )
-def test_targets_are_met(section):
+def test_targets_are_met(section, monkeypatch):
+    if section in ("iso", "frozen"):  # the wiring for which docs/results.md gives them
+        monkeypatch.setenv(WIRING_VARIABLE, "mirrored")
     rows = list(main_job.SECTIONS[section](PLAN))
     assert any(row.met for row in rows)
     assert [row for row in rows if row.target and not row.met] == []
@@ -43,7 +45,7 @@ def test_docking_is_learned_from_the_first_search():
 def test_with_no_beacon_it_makes_for_open_floor():
     with foreflex.simulate(arena=Arena((4, 4), Dock((1.8, -1.8))), noise=False) as robot:
         robot.simulator.body.place((-1.5, 1.6, 0))  # along a wall, too far off to avoid it
-        settings = {"wander.turn_rad_s": 0, "dock.once": True}
+        settings = {"wander.turn_rad_s": 0, "dock.once": True, "learn.wiring": "mirrored"}
         ticks = robot.start(robot.prepare("dock", "braitenberg", settings=settings), 1).advance(5)
     assert not ticks["beacon_right"].any() and ticks["truth_y_m"][-1] < 1.3
 
@@ -151,4 +153,4 @@ def test_worksheet_3_shows_what_shaping_and_the_wiring_give(tmp_path, monkeypatc
         sum(a["docked"] and a["duration_s"] <= 15 for a in json.loads(printed)["attempts"])
         for printed in (output(*line.split(), "--json") for line in lines)
     )
-    assert min(shaped, wired) >= 15 and max(sparse, constant) <= 8
+    assert wired > shaped > 10 and max(sparse, constant) <= 8  # of 20, as the answers say

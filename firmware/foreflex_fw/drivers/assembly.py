@@ -6,8 +6,8 @@ from machine import I2C, Pin
 from rp2 import StateMachine
 
 from foreflex_fw.core.catalog import class_named
+from foreflex_fw.drivers.chip import ON_RP2040
 from foreflex_fw.drivers.i2c import Bus, Transfer
-from foreflex_fw.drivers.peripherals import ON_RP2040
 from foreflex_fw.portable import Any
 
 _BUS_HZ = 400_000

@@ -1,7 +1,5 @@
 """What the parts' drivers are built with."""
 
-import os
-
 from machine import Pin
 
 from foreflex_fw.portable import TYPE_CHECKING, Any
@@ -10,8 +8,6 @@ if TYPE_CHECKING:
     from foreflex_fw.drivers.assembly import Peripherals as Peripherals
 else:
     Peripherals = object  # drivers only name the type, so the class need not stay in memory
-
-ON_RP2040 = os.uname().machine.endswith("RP2040")  # or else an RP2350
 
 
 def switch(gpio: int) -> Any:

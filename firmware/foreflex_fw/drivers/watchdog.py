@@ -6,7 +6,7 @@ clears its enable bit, as `watchdog_disable` does in Raspberry Pi's C SDK.
 
 from machine import WDT, mem32
 
-from foreflex_fw.drivers.peripherals import ON_RP2040
+from foreflex_fw.drivers.chip import ON_RP2040
 
 TIMEOUT_MS = 750
 _BASE = 0x40058000 if ON_RP2040 else 0x400D8000

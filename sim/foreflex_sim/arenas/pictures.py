@@ -70,7 +70,7 @@ def darkness_of(url: str) -> Floats:
         data = base64.b64decode(url.removeprefix(DATA_URL))
         with Image.open(io.BytesIO(data), formats=["png"]) as picture:
             if min(picture.size) >= 2 and picture.width * picture.height <= 2 * FLOOR_PIXELS:
-                return 1 - np.asarray(picture.convert("L")) / 255
+                return np.asarray(1 - np.asarray(picture.convert("L")) / 255)
     raise ForeflexError("arena: the floor's picture is damaged; give the name of a picture file")
 
 

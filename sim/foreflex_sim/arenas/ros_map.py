@@ -52,7 +52,7 @@ def read_ros_map(path: Path) -> dict[str, Any]:
             f"{path}: its free floor spans {width_m:g} x {height_m:g} m, and a side may be "
             f"{MIN_SIDE_M:g} to {MAX_SIDE_M:g} m; check resolution, or crop the image"
         )
-    boxes = []
+    boxes: list[dict[str, Any]] = []
     for top, bottom, left, right in _rectangles(~room):
         if len(boxes) == MAX_OBSTACLES:
             raise _too_ragged(path)
