@@ -14,18 +14,17 @@ import numpy as np
 
 import foreflex
 from benchmarks.table import Plan, Row, main, reported
-from benchmarks.trials import TRAP_S, docked, fewer, run, runs, trapped, wired
+from benchmarks.trials import TRAP_S, fewer, run, runs, trapped, wired
 from foreflex.control.run import RunFailed
-from foreflex.records.result import Result
 from foreflex.study import stats
 from foreflex_sim.arenas.arena import Arena
-from foreflex_sim.arenas.layouts import scattered
+from foreflex_sim.arenas.layouts import load_arena, scattered
 from foreflex_sim.runtimes.compiled import compile_kernels
 from foreflex_sim.scoring import CELL_M, Score
 
 RATE_HZ, MEASURED_MIN = 50, 5
 FEWER = {"xrp-kit": 0.8, "car": 0.7}
-FIXED_WEIGHT = {"xrp-kit": 1.2, "car": 0.35}  # about what `ico` comes to
+FIXED_WEIGHT = {"xrp-kit": 1.2, "car": 0.35}  # set by hand, within the bound on `ico`'s
 TRIALS = 10
 
 
@@ -84,21 +83,32 @@ def _rows(robot: str, rule: str, mine: Any, reflex: Any) -> Iterator[Row]:
     yield Row(f"{who}: ever stuck for {TRAP_S} s", stuck, "under 5%", mine[3].mean() < 0.05)
 
 
-def docking_life(rule: str, minutes: float, seed: int) -> Result:
-    weights = run("dock", rule, minutes, seed, robot="xrp-kit").weights
-    given: dict[str, Any] = {"robot": "xrp-kit", "trials": TRIALS, "settings": wired({})}
-    return foreflex.evaluate("dock", rule, weights=weights, seed=seed, **given)
+def docking_life(rule: str, seed: int) -> tuple[int, int, float]:
+    """Trials that docked, trials that the motor gate stopped, and the time in contact."""
+    given: dict[str, Any] = {"robot": "xrp-kit", "arena": load_arena("random", seed)}
+    given["weights"] = run("dock", rule, 5, seed, **given).weights
+    trials = []
+    for each in range(seed * TRIALS, (seed + 1) * TRIALS):
+        try:
+            trial = foreflex.evaluate("dock", rule, trials=1, seed=each, **given)
+        except RunFailed as failure:
+            trial = failure.result
+        trials.append(trial)
+    return (
+        sum(trial.docked_within(30) > 0 for trial in trials),
+        sum(trial.ended != "finished" for trial in trials),
+        sum(trial.contact_s for trial in trials),
+    )
 
 
-def dock(plan: Plan) -> Iterator[Row]:
+def dock(rule: str, plan: Plan) -> Iterator[Row]:
     """`braitenberg` learns only to avoid, as every rule does underneath."""
-    for rule in "actor-critic", "braitenberg":
-        lives = plan.each(partial(docking_life, rule, 5))
-        share = docked(lives, 30)
-        contact_s = np.mean([life.contact_s for life in lives]) / TRIALS
-        measured = f"{share:.1%}; {contact_s:.1f} s in contact a trial"
-        row = Row(f"`{rule}`, 5 min: docked in 30 s", measured, "90%", share.value >= 0.9)
-        yield row if rule == "actor-critic" else reported(row)
+    docked, stopped, contact_s = np.array(plan.each(partial(docking_life, rule))).T / TRIALS
+    share = stats.mean(docked)
+    row = Row(f"`{rule}`, 5 min: docked in 30 s", f"{share:.1%}", "90%", share.value >= 0.9)
+    yield row if rule == "actor-critic" else reported(row)
+    yield Row(f"`{rule}`: s in contact a trial", f"{contact_s.mean():.1f}")
+    yield Row(f"`{rule}`: trials that the motor gate stopped", f"{stopped.mean():.1%}")
 
 
 def forage(plan: Plan) -> Iterator[Row]:
@@ -110,4 +120,5 @@ def forage(plan: Plan) -> Iterator[Row]:
 
 if __name__ == "__main__":
     avoiding = {robot: partial(avoid, robot) for robot in FEWER}
-    main(__doc__, {**avoiding, "dock": dock, "forage": forage})
+    docking = {rule: partial(dock, rule) for rule in ("actor-critic", "braitenberg")}
+    main(__doc__, {**avoiding, **docking, "forage": forage})
