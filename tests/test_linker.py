@@ -153,5 +153,5 @@ def test_a_task_that_the_robot_cannot_do_is_not_kept_in_memory():
         files = linked("boards.realtime", (), frozenset(senses))
         return files["foreflex_fw/boards/realtime.py"].decode()
 
-    assert "class Following" in resident("floor", "wheel_speed")
-    assert "class Following" not in resident("ranges", "beacon", "dock")
+    assert "class Homing" in resident("ranges", "beacon", "dock")
+    assert "class Homing" not in resident("floor", "wheel_speed")
