@@ -92,6 +92,7 @@ def docking_life(rule: str, seed: int) -> tuple[int, int, float]:
         try:
             trial = foreflex.evaluate("dock", rule, trials=1, seed=each, **given)
         except RunFailed as failure:
+            assert failure.result
             trial = failure.result
         trials.append(trial)
     return (
