@@ -112,7 +112,7 @@ def rules(plan: Plan) -> Iterator[Row]:
 
 def requests(plan: Plan) -> Iterator[Row]:
     with trials.booted(trials.Eventful(trials.PICO)) as (pico, robot):
-        for task, rule in ("avoid", "ico"), ("forage", "ico-ac"):
+        for task, rule in ("forage", "ico-ac"), ("avoid", "ico"):
             gaps_s = trials.request_gaps_s(pico, robot, task, rule)
             all_at_once_s = gaps_s.pop(trials.ALL_AT_ONCE)
             for kind, names in (

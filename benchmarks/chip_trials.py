@@ -138,6 +138,9 @@ def request_gaps_s(pico: EmulatedPico, robot: Robot, task: str, rule: str) -> di
     run = robot.start(robot.prepare(task, rule), 60)
     settings, weights = robot.settings(), robot.weights()
 
+    of_motion = [p.name for p in live if p.name.startswith(("motor.", "wheels.", "reflex."))]
+    ten = {name: 0.98 * settings[name] for name in of_motion[:10]}
+
     def slide(name: str) -> None:
         """Ten moves a second."""
         value, began_s = settings[name], pico.now_s
@@ -168,6 +171,7 @@ def request_gaps_s(pico: EmulatedPico, robot: Robot, task: str, rule: str) -> di
         },
         "load_weights": partial(robot.load_weights, weights),
         "a refused request": refused,
+        "one `set` of ten settings": partial(robot.set, ten),
         ALL_AT_ONCE: partial(robot.set, {p.name: settings[p.name] for p in live}),
         **{f"set {parameter.name}": partial(slide, parameter.name) for parameter in live},
     }

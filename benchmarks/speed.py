@@ -36,13 +36,15 @@ foreflex.cli.main()
 """
 
 
-def best_s(work: Callable[[], object], repeats: int = 3) -> float:
-    """The shortest wall time of a few."""
+def best_s(
+    work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> float:
+    """The shortest time of a few."""
     times_s = []
     for _ in range(repeats):
-        began_s = time.perf_counter()
+        began_s = clock()
         work()
-        times_s.append(time.perf_counter() - began_s)
+        times_s.append(clock() - began_s)
     return min(times_s)
 
 
@@ -65,12 +67,11 @@ def logged_run(task: str, minutes: float, seed: int, arena: str | Arena = "rando
 
 def against_bare_pybullet(plan: Plan, target: float = 1) -> Iterator[Row]:
     seed = plan.seeds[0]
-    default_s, limit_s = (
-        best_s(partial(bare.run, 10, seed, p)) for p in (bare.DEFAULTS, Physics())
-    )
+    cpu_s = partial(best_s, repeats=2, clock=time.process_time)
+    default_s, limit_s = (cpu_s(partial(bare.run, 10, seed, p)) for p in (bare.DEFAULTS, Physics()))
     yield Row("bare PyBullet, default settings", f"{600 / default_s:.0f}x real time")
     for task in TASKS:
-        run_s = best_s(partial(logged_run, task, 10, seed))
+        run_s = cpu_s(partial(logged_run, task, 10, seed))
         measured = (
             f"{600 / run_s:.0f}x real time: {default_s / run_s:.2f}x bare PyBullet, "
             f"{limit_s / run_s:.2f}x it at our settings"

@@ -41,7 +41,7 @@ def test_a_users_setup_and_step_have_room_for_ten_nested_calls(kind):
     assert len(rooms) > 1 and min(map(min, rooms.values())) >= 10, rooms
 
 
-def test_a_float_rule_learns_and_keeps_time():
+def test_a_users_rule_learns_and_keeps_time():
     rule = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
     with trials.booted(trials.Eventful(trials.PICO), rule) as (_, robot):
         result = robot.start(robot.prepare("avoid", rule), 2 / 60).wait()
