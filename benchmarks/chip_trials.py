@@ -139,7 +139,7 @@ def request_gaps_s(pico: EmulatedPico, robot: Robot, task: str, rule: str) -> di
     settings, weights = robot.settings(), robot.weights()
 
     of_motion = [p.name for p in live if p.name.startswith(("motor.", "wheels.", "reflex."))]
-    ten = {name: 0.98 * settings[name] for name in of_motion[:10]}
+    ten = {name: 0.98 * float(settings[name]) for name in of_motion[:10]}
 
     def slide(name: str) -> None:
         """Ten moves a second."""
