@@ -14,16 +14,12 @@ from foreflex_build.linker.classes import (
     own_uses,
     reached_otherwise,
 )
+from foreflex_build.linker.declarations import Declarations
+from foreflex_build.linker.modules import Program
 
 # MicroPython's hash of this name is 1. So it has the same place in every object's table, and the
 # interpreter's cache of places is right about it, whichever object came last.
 SLOTS = "_kzj"
-_NEW = f"""
-def _with_slots(kind, *arguments, **named):
-    made = object.__new__(kind)
-    made.{SLOTS} = [None] * kind._slot_count
-    return made
-"""
 _LEAST_SLOTS = 3  # with fewer, the list costs more than it saves
 
 
@@ -49,7 +45,7 @@ def give_slots(modules: Iterable[list[ast.stmt]], offered: Collection[str]) -> N
             continue
         if max(map(len, places.values())) >= _LEAST_SLOTS:
             roots.append(root)
-            root.body += ast.parse("__new__ = _with_slots").body
+            root.body += ast.parse("__new__ = with_slots").body
             for kind, base in family.items():
                 for method in methods(kind):
                     _use_slots(method, places[kind])
@@ -57,7 +53,8 @@ def give_slots(modules: Iterable[list[ast.stmt]], offered: Collection[str]) -> N
                     kind.body += ast.parse(f"_slot_count = {len(places[kind])}").body
     for body in modules:
         if any(root in body for root in roots):
-            body[:0] = ast.parse(_NEW).body
+            slotted = Program("slotted", Declarations()).read("slotted", joined=False)
+            body[:0] = [each for each in slotted.body if isinstance(each, ast.FunctionDef)]
 
 
 def _use_slots(method: ast.FunctionDef, places: Mapping[str, int]) -> None:
