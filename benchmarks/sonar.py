@@ -93,6 +93,8 @@ def docking_life(rule: str, seed: int) -> tuple[int, int, float]:
             trial = foreflex.evaluate("dock", rule, trials=1, seed=each, **given)
         except RunFailed as failure:
             assert failure.result
+            if failure.result is None:
+                raise
             trial = failure.result
         trials.append(trial)
     return (
