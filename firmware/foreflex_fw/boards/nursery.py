@@ -8,6 +8,7 @@ import gc
 
 _PIECES = 12  # small ones, to fit around whatever the last run left there
 _PIECE_WORDS = 252
+_LEAST_FREE_BYTES = 64_000  # with less, the next run may need the room to be built at all
 
 
 class Nursery:
@@ -23,15 +24,22 @@ class Nursery:
             for _ in range(_PIECES):
                 self._ballast.append([0] * _PIECE_WORDS)
         except MemoryError:
-            pass  # the next run is then only slower
+            pass
+        self.free_bytes()
 
     def open(self) -> None:
         self.is_open = True
+        self._drop_ballast()
+
+    def _drop_ballast(self) -> None:
         while self._ballast:
             self._ballast.pop().clear()  # which frees it now, with no collection
 
     def free_bytes(self) -> int:
-        """Of the whole heap, once this is open. It is too slow for a tick."""
+        """Of the whole heap, once this is open. If they are few, it gives up its room."""
         gc.collect()
         free: int = gc.mem_free()
-        return free + 4 * _PIECE_WORDS * len(self._ballast)
+        held = 4 * _PIECE_WORDS * len(self._ballast)
+        if free < _LEAST_FREE_BYTES:
+            self._drop_ballast()
+        return free + held
