@@ -1,5 +1,6 @@
 """A robot is a list of parts: in any number, in any order, or absent."""
 
+import json
 import re
 from contextlib import closing
 from pathlib import Path
@@ -23,7 +24,7 @@ from foreflex_sim.body import Body
 from foreflex_sim.image import layout_text, robot_image
 from foreflex_sim.modelling import Reading
 from foreflex_sim.modelling.kinds import kind_names
-from foreflex_sim.profile import PROFILES, load_profile
+from foreflex_sim.profile import PROFILES, load_profile, profile_from
 from tests.support.rigs import needs_micropython
 
 PICO = load_profile("pico")
@@ -209,3 +210,9 @@ def test_a_bare_robot_with_five_sensors_boots_and_tests_itself():
         assert selftest(link, Builder(rig)).faults == ["right motor reversed"]
         rig.break_("3 range dead")
         assert selftest(link, Builder(rig)).faults == ["3 range dead"]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in PROFILES.glob("*.toml")))
+def test_a_profile_that_a_board_stored_is_flashed_again_to_the_byte(name):
+    document = load_profile(name).document()
+    assert json.dumps(profile_from(document, name).document()) == json.dumps(document)

@@ -23,14 +23,14 @@ class Body(Section, frozen=True, kw_only=True):
     it is that of the circle in which it turns on the spot.
     """
 
-    radius_m: Annotated[float, Meta(ge=0.03, le=0.4)] = 0
+    radius_m: Annotated[float, Meta(ge=0.03, le=0.4)] = 0.0
     mass_kg: Annotated[float, Meta(ge=0.05, le=5)]
     wheel_diameter_m: Annotated[float, Meta(ge=0.02, le=0.15)]
     track_m: Annotated[float, Meta(ge=0.04, le=0.5)]
     tyre_friction: Annotated[float, Meta(ge=0.1, le=2)] = 0.9
     size_m: tuple[Side, Side] | None = None  # length, width
     axle_from_back_m: Annotated[float, Meta(ge=0.02, le=0.33)] | None = None  # None: in the middle
-    corner_m: Annotated[float, Meta(ge=0, le=0.1)] = 0  # the corners' radius
+    corner_m: Annotated[float, Meta(ge=0, le=0.1)] = 0.0  # the corners' radius
 
     def __post_init__(self) -> None:
         if self.size_m:
@@ -101,8 +101,8 @@ class Motor(Section, frozen=True, kw_only=True):
     dead_band_v: Annotated[float, Meta(ge=0, le=3)]
     lag_s: Annotated[float, Meta(ge=SHORTEST_LAG_S, le=0.5)]
     mismatch: Annotated[float, Meta(ge=0, le=0.5)] = 0.05  # largest error of a motor's gain
-    strengths: tuple[Strength, Strength] = (1, 1)  # left and right gain, as shares of the above
-    dead_band_skew_v: Annotated[float, Meta(ge=-1.5, le=1.5)] = 0  # added left, taken off right
+    strengths: tuple[Strength, Strength] = (1.0, 1.0)  # left and right gain, as shares of the above
+    dead_band_skew_v: Annotated[float, Meta(ge=-1.5, le=1.5)] = 0.0  # added left, taken off right
 
     def __post_init__(self) -> None:
         if min(self.dead_bands_v) < 0:

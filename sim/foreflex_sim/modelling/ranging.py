@@ -25,7 +25,7 @@ Bearing = Annotated[float, Meta(ge=-180, le=180)]
 class RangeFinders(Part, frozen=True, kw_only=True):
     bearings_deg: Annotated[tuple[Bearing, ...], Meta(min_length=1, max_length=MOST_RANGES)]
     names: tuple[Name, ...] | None = None  # for their signals, in place of the usual ones
-    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 18
+    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 18.0
     reach_m: Annotated[float, Meta(ge=0.1, le=1.9)] = 1.2
     period_s: Period = 0.04
     delay_s: Delay = 0.02

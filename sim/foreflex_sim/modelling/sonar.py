@@ -29,8 +29,8 @@ NO_ECHO_US = 38_000
 class Sonar(RangeFinders, frozen=True, kw_only=True):
     trigger: int | None = None
     echo: int | None = None
-    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 30
-    slant_deg: Annotated[float, Meta(ge=10, le=90)] = 35  # a flat face further off square is mute
+    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 30.0
+    slant_deg: Annotated[float, Meta(ge=10, le=90)] = 35.0  # a flat face further off square is mute
     setback_m: Annotated[float, Meta(ge=0, le=0.1)] = 0.005  # from the body's edge
     reach_m: Annotated[float, Meta(ge=0.1, le=1.9)] = 1.9
     period_s: Annotated[float, Meta(ge=0.06, le=0.2)] = 0.06  # so that old echoes have died away

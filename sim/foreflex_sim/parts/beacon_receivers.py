@@ -39,8 +39,8 @@ class BeaconReceivers(Part, frozen=True, kw_only=True):
     """With no pins, only the simulated robot has them."""
 
     beacon: Pair | None = None  # left, right
-    bearing_deg: Annotated[float, Meta(ge=0, le=90)] = 34  # to either side
-    reach_m: Annotated[float, Meta(ge=0.3, le=10)] = 3
+    bearing_deg: Annotated[float, Meta(ge=0, le=90)] = 34.0  # to either side
+    reach_m: Annotated[float, Meta(ge=0.3, le=10)] = 3.0
     period_s: Period = 0.04
     delay_s: Delay = 0.02
     noise_counts: Annotated[float, Meta(ge=0, le=8)] = 0.4

@@ -10,7 +10,7 @@ from foreflex_sim.modelling.sonar import Echo, Pings, Sonar, answers
 
 
 class HcSr04(Sonar, frozen=True, kw_only=True):
-    bearings_deg: Annotated[tuple[Bearing, ...], Meta(min_length=1, max_length=1)] = (0,)
+    bearings_deg: Annotated[tuple[Bearing, ...], Meta(min_length=1, max_length=1)] = (0.0,)
 
     def sensor(self, scene: Scene) -> Pings:
         return Pings(scene, self)

@@ -42,7 +42,7 @@ class Lsm6dso(Part, frozen=True, kw_only=True):
     i2c: Pair | None = None  # SDA, SCL
     address: Literal[0x6A, 0x6B] = 0x6B
     x_axis_deg: Literal[0, 90, 180, -90] = 0  # where the chip's x axis points, left of ahead
-    ahead_m: Annotated[float, Meta(ge=-0.25, le=0.25)] = 0  # of the axle
+    ahead_m: Annotated[float, Meta(ge=-0.25, le=0.25)] = 0.0  # of the axle
     gyro_noise_rad_s: Annotated[float, Meta(ge=0, le=1)] = 0.02  # also its largest bias
     noise_m_s2: Annotated[float, Meta(ge=0, le=5)] = 0.3  # mostly the motors' shaking
     bias_m_s2: Annotated[float, Meta(ge=0, le=2)] = 0.2  # at most

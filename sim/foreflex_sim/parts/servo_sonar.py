@@ -20,15 +20,15 @@ Stop = Annotated[float, Meta(ge=-80, le=80)]
 
 class ServoSonar(Sonar, frozen=True, kw_only=True):
     bearings_deg: Annotated[tuple[Stop, ...], Meta(min_length=3, max_length=MOST_RANGES)] = (
-        60,
-        30,
-        0,
-        -30,
-        -60,
+        60.0,
+        30.0,
+        0.0,
+        -30.0,
+        -60.0,
     )
     period_s: Annotated[float, Meta(ge=0.06, le=0.2)] = 0.1  # from one stop to the next
     servo: int | None = None
-    servo_ahead_us: Annotated[float, Meta(ge=1300, le=1700)] = 1500
+    servo_ahead_us: Annotated[float, Meta(ge=1300, le=1700)] = 1500.0
     servo_us_per_deg: Annotated[float, Meta(ge=-12, le=12)] = 10.5  # to the left
 
     cures = Sonar.cures | {

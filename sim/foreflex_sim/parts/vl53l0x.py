@@ -23,7 +23,7 @@ _VALID, _FAILED = 11, 3
 class Vl53l0x(BusRanges, frozen=True, kw_only=True):
     """A single one needs no XSHUT wire."""
 
-    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 25
+    cone_deg: Annotated[float, Meta(ge=0, le=60)] = 25.0
     period_s: Annotated[float, Meta(ge=0.04, le=0.2)] = 0.04
     noise_m: Annotated[float, Meta(ge=0, le=0.2)] = 0.008
 
