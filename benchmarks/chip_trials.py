@@ -241,7 +241,7 @@ def cuts_while_saving(pico: EmulatedPico, every: int) -> Counter[str]:
 
     button_run(cut=0)
     outcomes: Counter[str] = Counter()
-    for cut in range(1, pico.flash_writes + 1, every):
+    for cut in *range(1, pico.flash_writes, every), pico.flash_writes:
         pico.power_cycle()
         old, new = button_run(cut)
         with pico.connect() as robot:

@@ -91,7 +91,7 @@ def test_bad_arenas(fails, tmp_path, old, new, said):
         ("run avoid --minutes nan", "cannot last"),
         ("run avoid --save no/w.json", "there is no folder"),
         ("run avoid --set xyzzy=1", "'xyzzy'; `foreflex params` lists them"),
-        ("run avoid --set rate=1", "'ico.rate' or 'iso.rate' or"),
+        ("run avoid --set rate=1", "'ico.rate' or 'ilc.rate' or"),
         ("run avoid --arena xyzzy", "choose from clutter, corridor"),
         ("run avoid --seed -1", "seed -1 is out of range"),
         ("run avoid --minute 1", "'--minutes'? See `foreflex run --help`."),

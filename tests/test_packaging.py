@@ -12,7 +12,7 @@ import bootstrap
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # The only modules that may import a package of an extra. The others use `extras.require`.
-EXTRA_OF = {"compiled.py": "sim", "env.py": "gym"}
+EXTRA_OF = {"compiled.py": "sim", "env.py": "gym", "policies.py": "gym"}
 
 
 def names(requirements):

@@ -196,17 +196,20 @@ def test_a_miss_close_to_the_dock_teaches_turning_from_afar(kind):
 
 @pytest.mark.parametrize(("task", "rule"), [("avoid", "q"), ("dock", "sarsa"), ("dock", "ico-ac")])
 def test_the_robot_learns(task, rule):
-    life = foreflex.run(task, rule, minutes=3, seed=1, log=False)
+    lives = (foreflex.run(task, rule, minutes=3, seed=seed, log=False) for seed in (1, 2, 3))
     if task == "avoid":
-        assert sum(at_s > 120 for at_s in life.bumps_at_s) <= 4  # the reflex alone makes 15
+        assert sum(at_s > 120 for at_s in next(lives).bumps_at_s) <= 4  # the reflex alone makes 15
     else:
-        assert foreflex.evaluate(weights=life.weights, seed=1, trials=6).docked_within(30) > 0.8
+        tests = [
+            foreflex.evaluate(weights=life.weights, seed=life.seed, trials=6) for life in lives
+        ]
+        assert sum(test.docked_within(30) for test in tests) / 3 > 0.8
 
 
 def test_without_shaping_the_actor_takes_its_sparse_settings():
     def learned(**settings):
         named = {name.replace("__", "."): value for name, value in settings.items()}
-        return foreflex.run("dock", minutes=4, settings=named, log=False).weights_crc32
+        return foreflex.run("dock", minutes=4, seed=2, settings=named, log=False).weights_crc32
 
     assert learned(actor__sparse_lambda=0) == learned() != learned(actor__lambda=0)
     sparse = learned(reward__shaping=0)

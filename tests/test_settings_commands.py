@@ -37,7 +37,7 @@ def test_params_come_from_the_robot_or_from_a_simulated_one(port):
     listed = json.loads(output("params", "--json"))
     assert listed == json.loads(output("params", "--port", port, "--json"))
     assert set(listed) == set(built_in())
-    assert {"unit": "m/s", "min": 0, "max": 1}.items() <= listed["drive.speed_m_s"].items()
+    assert {"unit": "m/s", "min": 0, "max": 2}.items() <= listed["drive.speed_m_s"].items()
     assert "0.06 " in output("params", "WHEEL_DIA", "--robot", "xrp")
     assert "'ico.rate'" in refusal("params", "ico.rte")
 
@@ -51,7 +51,7 @@ def test_params_on_a_port_loads_no_numpy(port):
 def test_a_set_of_changes_lands_whole_or_not_at_all(port):
     before = values(port)
     assert "'ico.rate'" in refusal("set", "--port", port, "td.gamma=0.5", "ico.rat=1")
-    assert "from 0 to 1" in refusal("set", "--port", port, "td.gamma=0.5", "drive.speed_m_s=7")
+    assert "from 0 to 2" in refusal("set", "--port", port, "td.gamma=0.5", "drive.speed_m_s=7")
     assert "NAME=VALUE" in refusal("set", "--port", port, "td.gamma")
     assert values(port) == before
     output("set", "--port", port, " TD.Gamma = .5", "learn.frozen=ON")

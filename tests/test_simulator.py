@@ -97,7 +97,7 @@ def test_starts_are_clear_and_far_enough(name):
         arena = load_arena(name, seed)
         x_m, y_m, _ = Starts(arena, 0.095).draw(random.Random(seed), 0.6)
         assert all(obstacle.distance_m(x_m, y_m) > 0.14 for obstacle in arena.obstacles)
-        assert math.dist((x_m, y_m), arena.dock.at_m) >= 0.6
+        assert not arena.dock or math.dist((x_m, y_m), arena.dock.at_m) >= 0.6
 
 
 def test_no_start_is_walled_off_from_the_dock():

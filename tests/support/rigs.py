@@ -15,7 +15,7 @@ from foreflex_sim.pins.rig import Rig, SteppedStream
 from foreflex_sim.runtimes import micropython
 
 needs_micropython = pytest.mark.skipif(not micropython.available(), reason="needs x86-64")
-PICO_HEAP_BYTES = 300_000  # stands for its 200 kB, as 64-bit objects are up to twice as large
+PICO_HEAP_BYTES = 363_000  # stands for its 242 kB, as 64-bit objects are up to twice as large
 ROBOTS = ("pico", "xrp")
 
 

@@ -1,21 +1,25 @@
 """The firmware's calls, in real units: what can be asked of a robot, whoever started its run."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from foreflex.control.config import read_config
 from foreflex.link.connection import Connection, LinkError, Stream
-from foreflex.records.setup import Setup, Signal
 from foreflex.records.tasks import Task, tasks_in
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
 from foreflex_base.settings import Parameter, Value, from_robot, to_robot
 from foreflex_fw.link.frames import PROTOCOL
-from foreflex_sim.simulator import Simulator
+
+if TYPE_CHECKING:  # these load numpy, which would slow `stop` and `set`
+    from foreflex.records.setup import Setup
+    from foreflex_sim.simulator import Simulator
 
 
 class Client:
@@ -126,6 +130,8 @@ class Client:
 
     def describe(self) -> Setup:
         """The run that is prepared, under way or just over, with its weights as they are now."""
+        from foreflex.records.setup import Setup, Signal
+
         fields = self.call("describe")
         about = dict(self.identity["about"])
         profile = msgspec.json.decode(about.pop("profile_json", "null"))

@@ -1,16 +1,13 @@
 """A robot, real or simulated, as the Python API sees it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict
 
 from foreflex.control.client import Client
-from foreflex.control.needs import check_arena, check_names, check_senses
-from foreflex.control.run import Run
-from foreflex.control.saving import tell_blocks
-from foreflex.control.watch import Watch
 from foreflex.link.connection import Refused, Stream
-from foreflex.records.setup import Setup
 from foreflex.records.tasks import Task, task_named
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError, unknown
@@ -18,7 +15,12 @@ from foreflex_base.outputs import as_place
 from foreflex_base.settings import to_robot
 from foreflex_build.user_files import file_hash, is_user_file, short_name
 from foreflex_fw.core.weights import Misfit
-from foreflex_sim.simulator import Simulator
+
+if TYPE_CHECKING:  # these load numpy, which would slow `stop` and `set`
+    from foreflex.control.run import Run
+    from foreflex.control.watch import Watch
+    from foreflex.records.setup import Setup
+    from foreflex_sim.simulator import Simulator
 
 MAX_SEED = 2**63 - 1
 # "robot" means the weights stored on it, and "kept" those that its last run ended with.
@@ -77,6 +79,9 @@ class Robot(Client):
         `settings` overrule those in the file `config`. Both hold for this run alone.
         Of `weights`, it takes the blocks that the run has too.
         """
+        from foreflex.control.needs import check_arena, check_names, check_senses
+        from foreflex.control.saving import tell_blocks
+
         settings = self.merged_settings(config, settings)
         weights = as_place(weights) if isinstance(weights, str) else weights
         source = weights
@@ -155,11 +160,15 @@ class Robot(Client):
 
     def start(self, setup: Setup, minutes: float, *, log: str | Path | None = None) -> Run:
         """Start a prepared run. It goes on only while the returned `Run` is being read."""
+        from foreflex.control.run import Run
+
         self.run = Run(self, setup, minutes, log, self._early_changes)
         return self.run
 
     def watch(self) -> Watch:
         """Follow whatever the robot is doing, without taking charge of it."""
+        from foreflex.control.watch import Watch
+
         if self.simulator or (self.run and self.run.result is None):
             raise ForeflexError("this robot's ticks come from its run; use `Run.stream`")
         return Watch(self)

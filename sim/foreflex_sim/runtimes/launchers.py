@@ -17,7 +17,7 @@ Outcome = tuple[int, int, bool, int, int, int, bytes]  # `Lockstep.state`, and t
 MOST_AT_ONCE = 1024
 # Early collections keep the heap compact, as in the chip's main.py.
 BOOT = "import gc; gc.threshold(16384); from foreflex_fw.boards.lockstep import main; main()"
-HEAP_BYTES = 400_000  # a Pico's 200 kB, doubled for 64-bit objects
+HEAP_BYTES = 484_000  # a Pico's 242 kB, doubled for 64-bit objects
 
 
 class Runtime(Protocol):
