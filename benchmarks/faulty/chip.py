@@ -16,7 +16,7 @@ from unittest import mock
 
 from msgspec.structs import replace
 
-import foreflex_fw.robot  # noqa: F401 (all but the drivers must see the real `sys`)
+import foreflex_fw.commands  # noqa: F401 (all but the drivers must see the real `sys`)
 from foreflex_fw.core.layout import Layout
 from foreflex_sim.image import about, fitted_parts, robot_config
 from foreflex_sim.pins.chip import clock, machine, rp2, usb

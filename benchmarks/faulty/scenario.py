@@ -98,6 +98,8 @@ class User:
         self.world.troubled = self.world.interrupted = True
         with suppress(KeyboardInterrupt):
             robot.status()
+        if self._toss():  # by chance, a fault would seldom fall just here
+            self.world.strike("dead")
         self.do_stop(robot)
 
     def do_set(self, robot: Robot, save: bool = False) -> None:

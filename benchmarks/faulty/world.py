@@ -131,7 +131,7 @@ class World:
 
     def plan(self, fault: str) -> None:
         """Have `fault` strike soon, most often in the middle of the next command."""
-        self._after(self.rng.choice((0.003, 0.03, 0.5)) * self.rng.random(), self._strike, fault)
+        self._after(self.rng.choice((0.003, 0.03, 0.5)) * self.rng.random(), self.strike, fault)
 
     def heal(self) -> None:
         self.events.clear()
@@ -141,7 +141,7 @@ class World:
         self.flash.room_bytes = self.flash.power_bytes = math.inf
         self._mend_parts()
 
-    def _strike(self, fault: str) -> None:
+    def strike(self, fault: str) -> None:
         rng, chip, dangers = self.rng, self.chip, self.motion.dangers
         self.troubled = True
         lasts_s = rng.choice((0.1, 0.6, 1.5, 3.5))
