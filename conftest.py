@@ -1,6 +1,7 @@
 """No test sees the user's own Wi-Fi keys, or `devices` and `stop` would reach real robots."""
 
 import os
+import signal
 import tempfile
 
 import pytest
@@ -14,3 +15,8 @@ os.environ[KEYS] = _keys.name
 
 def pytest_unconfigure(config: pytest.Config) -> None:
     _keys.cleanup()
+
+
+def pytest_configure() -> None:
+    # A shell starts a background job with Ctrl-C ignored, which the tests' children would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
