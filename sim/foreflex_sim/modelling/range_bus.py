@@ -1,9 +1,10 @@
 """Time-of-flight range sensors that share an I2C bus, each with an XSHUT wire."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from foreflex_fw.core.board import RANGE_NO_NEWS
+from foreflex_fw.core.board import RANGE_NO_NEWS, RANGE_NOTHING
 from foreflex_sim.modelling.circuit import Circuit, Pads
 from foreflex_sim.modelling.part import Pair, i2c_pins
 from foreflex_sim.modelling.ranging import RangeFinders
@@ -11,6 +12,8 @@ from foreflex_sim.modelling.selftest import REFLASH
 from foreflex_sim.modelling.wires import Header, Sheets, Wire
 from foreflex_sim.vehicle import Vehicle
 from foreflex_sim.wiring import Pin
+
+_BOOT_US = 1200
 
 
 class BusRanges(RangeFinders, frozen=True, kw_only=True):
@@ -51,6 +54,33 @@ class BusRanges(RangeFinders, frozen=True, kw_only=True):
             if self.range_xshut:
                 wires.append(Wire(header.gpio(f"range_xshut {label}"), (sensor, "XSHUT"), "violet"))
         return {"ranges": wires}
+
+
+class RangeChip(ABC):
+    """What the VL53 models share: XSHUT resets one, and it answers only once it has booted."""
+
+    def __init__(self, clock_us: Callable[[], int]) -> None:
+        self.target = RANGE_NOTHING  # what the next measurement will find
+        self.connected = True
+        self._clock_us = clock_us
+        self._awake_us: int | None = None
+
+    def xshut(self, high: bool) -> None:
+        if not high:
+            self._awake_us = None
+        elif self._awake_us is None:
+            self._awake_us = self._clock_us() + _BOOT_US
+            self._reset()
+
+    def answers(self, address: int) -> bool:
+        awake = self._awake_us is not None and self._clock_us() >= self._awake_us
+        return self.connected and awake and address == self._address()
+
+    @abstractmethod
+    def _reset(self) -> None: ...
+
+    @abstractmethod
+    def _address(self) -> int: ...
 
 
 class Bus(Circuit):

@@ -1,7 +1,7 @@
 """One to eight VL53L0X time-of-flight range sensors on one I2C bus."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,10 +9,10 @@ from msgspec import Meta
 from foreflex_fw.core.board import RANGE_INVALID, RANGE_NOTHING
 from foreflex_sim.modelling import Circuit, Pads, Pin
 from foreflex_sim.modelling.part import i2c_pins
-from foreflex_sim.modelling.range_bus import Bus, BusRanges
+from foreflex_sim.modelling.range_bus import Bus, BusRanges, RangeChip
 from foreflex_sim.vehicle import Vehicle
 
-_BOOT_US, _MEASURING_US = 1200, 33_000
+_MEASURING_US = 33_000
 _START, _SIGNAL, _CLEAR, _PENDING, _STATUS, _DISTANCE = 0x00, 0x0A, 0x0B, 0x13, 0x14, 0x1E
 _ADDRESS, _STOP, _DETECTORS, _MODEL, _PAGE = 0x8A, 0x91, 0xB0, 0xC0, 0xFF
 _STOP_VALUE, _NOTED_DETECTORS = 0x3C, 5
@@ -42,31 +42,20 @@ class Vl53l0x(BusRanges, frozen=True, kw_only=True):
         return Bus(pads, faults, self, Registers)
 
 
-class Registers:
+class Registers(RangeChip):
     """One sensor, as ST's API uses it. It reports a fault unless it was set up in full."""
 
-    def __init__(self, clock_us: Callable[[], int]) -> None:
-        self.target = RANGE_NOTHING  # what the next measurement will find
-        self.connected = True
-        self._clock_us = clock_us
-        self._awake_us: int | None = None
+    def _reset(self) -> None:
+        self._pages: dict[int, bytearray] = defaultdict(lambda: bytearray(0x180))
+        self._main = main = self._pages[0]
+        main[_ADDRESS], main[_MODEL] = 0x29, 0xEE
+        main[_DETECTORS : _DETECTORS + 6] = b"\xfd" * 6
+        self._pages[1][_STOP], self._pages[7][0x92] = _STOP_VALUE, 0x80 | _NOTED_DETECTORS
+        self._page = self._pointer = 0
+        self._due_us: int | None = None
 
-    def xshut(self, high: bool) -> None:
-        if not high:
-            self._awake_us = None
-        elif self._awake_us is None:
-            self._awake_us = self._clock_us() + _BOOT_US
-            self._pages: dict[int, bytearray] = defaultdict(lambda: bytearray(0x180))
-            self._main = main = self._pages[0]
-            main[_ADDRESS], main[_MODEL] = 0x29, 0xEE
-            main[_DETECTORS : _DETECTORS + 6] = b"\xfd" * 6
-            self._pages[1][_STOP], self._pages[7][0x92] = _STOP_VALUE, 0x80 | _NOTED_DETECTORS
-            self._page = self._pointer = 0
-            self._due_us: int | None = None
-
-    def answers(self, address: int) -> bool:
-        awake = self._awake_us is not None and self._clock_us() >= self._awake_us
-        return self.connected and awake and address == self._main[_ADDRESS]
+    def _address(self) -> int:
+        return self._main[_ADDRESS]
 
     def write(self, data: bytes) -> None:
         self._measure()

@@ -1,13 +1,10 @@
 """One to eight VL53L4CD time-of-flight range sensors on one I2C bus."""
 
-from collections.abc import Callable
-
 from foreflex_fw.core.board import RANGE_INVALID, RANGE_NOTHING
 from foreflex_sim.modelling import Circuit, Pads
-from foreflex_sim.modelling.range_bus import Bus, BusRanges
+from foreflex_sim.modelling.range_bus import Bus, BusRanges, RangeChip
 
 _OSCILLATOR = 48_000
-_BOOT_US = 1200
 _ADDRESS, _POLARITY, _PENDING, _TIMING_A = 0x01, 0x30, 0x31, 0x5E
 _CLEAR, _MODE, _STATUS, _DETECTORS, _DISTANCE, _BOOTED = 0x86, 0x87, 0x89, 0x8C, 0x96, 0xE5
 _RAW_STATUS = {RANGE_NOTHING: 4, RANGE_INVALID: 6}  # weak signal, high sigma
@@ -20,28 +17,18 @@ class Vl53l4cd(BusRanges, frozen=True, kw_only=True):
         return Bus(pads, faults, self, Registers)
 
 
-class Registers:
+class Registers(RangeChip):
     """One sensor, as ST's driver describes it. It keeps its address until XSHUT goes low."""
 
-    def __init__(self, clock_us: Callable[[], int]) -> None:
-        self.target = RANGE_NOTHING  # what the next measurement will find
-        self.connected = True
-        self._clock_us = clock_us
-        self._awake_us: int | None = None
-
-    def xshut(self, high: bool) -> None:
-        if not high:
-            self._awake_us = None
-        elif self._awake_us is None:
-            self._awake_us = self._clock_us() + _BOOT_US
-            self._registers = registers = bytearray(0x200)
-            registers[_ADDRESS] = 0x29
-            registers[0x06:0x08] = _OSCILLATOR.to_bytes(2)
-            registers[_BOOTED] = 3
-            registers[0x10F:0x111] = b"\xeb\xaa"
-            self._pointer = 0
-            self._ready = False
-            self._due_us: int | None = None
+    def _reset(self) -> None:
+        self._registers = registers = bytearray(0x200)
+        registers[_ADDRESS] = 0x29
+        registers[0x06:0x08] = _OSCILLATOR.to_bytes(2)
+        registers[_BOOTED] = 3
+        registers[0x10F:0x111] = b"\xeb\xaa"
+        self._pointer = 0
+        self._ready = False
+        self._due_us: int | None = None
 
     @property
     def budget_us(self) -> int:
@@ -49,9 +36,8 @@ class Registers:
         step = (2304 * (2**30 // _OSCILLATOR) >> 6) * 16 >> 6
         return (((steps << halvings) + 1) * step >> 12) + 2500
 
-    def answers(self, address: int) -> bool:
-        awake = self._awake_us is not None and self._clock_us() >= self._awake_us
-        return self.connected and awake and address == self._registers[_ADDRESS]
+    def _address(self) -> int:
+        return self._registers[_ADDRESS]
 
     def write(self, data: bytes) -> None:
         self._measure()
