@@ -31,8 +31,11 @@ def check_senses(task: Task, senses: Collection[str], tasks: Mapping[str, Task])
 def check_names(setup: Setup) -> None:
     """A reading must not hide one of the run's other signals."""
     others = {signal.name for signal in (*setup.signals, *TRUTH) if not signal.sense}
-    for name in others & {signal.name for signal in setup.readings()}:
-        raise ForeflexError(f"the name {name} is taken; give that part's reading another")
+    for signal in setup.readings():
+        if signal.name in others:
+            raise ForeflexError(
+                f"the name {signal.name} is taken; give that part's reading another"
+            )
 
 
 def check_arena(task: Task, body: Body) -> None:

@@ -51,7 +51,7 @@ def load_for_report(logs: Sequence[Source], signals: Sequence[str] = ()) -> list
             raise ForeflexError(f"{log.path}: {cause} before its first tick; nothing to draw")
         loaded.append(log)
     known = {name for log in loaded for name in log.units}
-    for signal in set(signals) - known:
+    for signal in sorted(set(signals) - known):
         raise ForeflexError(unknown("signal", signal, known))
     return loaded
 

@@ -125,7 +125,7 @@ def checked(part: Part) -> Part:
             convert(msgspec.structs.asdict(each), kind, f"{name}: {method} #{number}")
     if readings and type(part).sensor is Part.sensor:
         raise ForeflexError(f"{name}: it has readings; add a method sensor(self, scene)")
-    for key in {*part.noises, *part.varies} - {*part.__struct_fields__}:
+    for key in sorted({*part.noises, *part.varies} - {*part.__struct_fields__}):
         cause = unknown("key", key, part.__struct_fields__)
         raise ForeflexError(f"{name}: noises or varies: {cause}")
     if part.seeks and part.seeks not in SOURCES:
