@@ -109,6 +109,8 @@ def check_a_wheel_that_turns_against_its_drive_is_named(module):
             ((most, most), (1, "running")),
             ((most + 1, 0), (0, "left wheel reversed")),
             ((0, most + 1), (0, "right wheel reversed")),
+            ((most + 1, -1), (0, "left wheel reversed")),
+            ((-1, most + 1), (0, "right wheel reversed")),
             ((most + 2, 1), (0, "both wheels reversed")),
             ((1, most + 2), (0, "both wheels reversed")),
         ):

@@ -70,6 +70,17 @@ def test_nothing_is_felt_on_open_floor(robot):
     assert (roam(robot, HALL, (0, 0, 0), 10, {})["speed_m_s"] > 0).all()
 
 
+@pytest.mark.parametrize(("seconds", "stops"), [(0.45, False), (0.7, True)])
+def test_a_sound_wheel_may_be_dragged_back_for_a_moment(seconds, stops):
+    with foreflex.simulate(HALL, "xrp-kit") as simulated:
+        setup = simulated.prepare("drive", settings={"manual.speed_m_s": 0.2})
+        running, gains = simulated.start(setup, 1), simulated.simulator.body.motors.gains
+        for span_s in 1, seconds, 1:
+            running.advance(span_s)
+            gains[0] = -gains[0]
+        assert running.over == stops
+
+
 def test_the_weave_swings_about_a_straight_course():
     ticks = roam("xrp-kit", HALL, (0, 0, 0), 8, {"wander.turn_rad_s": 0})
     heading_rad = ticks["truth_heading_rad"][-100:]

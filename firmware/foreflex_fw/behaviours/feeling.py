@@ -107,7 +107,8 @@ class FeltReflex(BumpReflex):
             if (mm := ranges_mm[i]) >= 0:
                 if mm < self.near_mm:
                     return True
-                if abs(mm - seen_mm[i]) > CHANGE_MM:
+                # A missed echo is no sign of motion.
+                if mm < RANGE_NOTHING and abs(mm - seen_mm[i]) > CHANGE_MM:
                     seen_mm[i] = mm
                     self.still = 0
         if self.wheels.closed_loop or not ranges_mm:

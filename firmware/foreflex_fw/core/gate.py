@@ -103,9 +103,9 @@ class Gate:
         elif stalled_ticks > self.most_stalled:
             self.close(STALLED)
         elif opposed[0] > self.most_opposed:
-            self.close(BOTH_REVERSED if opposed[1] else LEFT_REVERSED)
+            self.close(BOTH_REVERSED if opposed[1] > 0 else LEFT_REVERSED)
         elif opposed[1] > self.most_opposed:
-            self.close(BOTH_REVERSED if opposed[0] else RIGHT_REVERSED)
+            self.close(BOTH_REVERSED if opposed[0] > 0 else RIGHT_REVERSED)
 
     def drive(self, left: int, right: int) -> None:
         if not (-FULL_DUTY <= left <= FULL_DUTY and -FULL_DUTY <= right <= FULL_DUTY):

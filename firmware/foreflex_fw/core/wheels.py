@@ -20,6 +20,9 @@ TOP_SPEED = Param("wheels.top_speed_m_s", 0.45, (0.05, 2), "m/s", "No wheel is a
 KP = Param("wheels.kp", 0.5, (0, 4), "", "Proportional gain on the speed error")
 KI = Param("wheels.ki_per_s", 8, (0, 50), "1/s", "Integral gain on the speed error")
 
+# A wall can lever a wheel backwards. One that has proved rightly wired gets this much longer.
+TRUST_MS = 300
+
 COMMAND = (
     Signal("speed_m_s", 1000, "m/s", "Commanded forward speed"),
     Signal("turn_rad_s", 1000, "rad/s", "Commanded turn rate, to the left"),
@@ -43,7 +46,7 @@ class Wheels:
         self.expected = zeros(2)
         self.integral = zeros(2)
         self.stalled = zeros(2)
-        self.opposed = zeros(2)  # ticks in which each wheel has turned the wrong way
+        self.opposed = zeros(3)  # ticks in which each wheel has turned the wrong way; see TRUST_MS
         self.mv_per_speed = zeros(2)
         self.dead_band_mv = zeros(2)
         self.stalled_ticks = 0
@@ -55,6 +58,7 @@ class Wheels:
             self.mv_per_speed[side] = divide(MILLION << 8, settings[gain])
             self.dead_band_mv[side] = settings.scaled(dead_band, 1000)
         self.follow = share_followed(settings[LAG], settings.scaled(RATE), 256)
+        self.opposed[2] = TRUST_MS * settings.scaled(RATE) // 1000
         self.half_track = settings.scaled(TRACK, 1 << 15)
         self.regulated_mv = settings.scaled(REGULATED, 1000)
         self.top_mm_s = settings.scaled(TOP_SPEED, 1000)

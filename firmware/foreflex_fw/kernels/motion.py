@@ -132,7 +132,8 @@ def regulate(
 
     The error is taken against `expected`, what a sound motor would be doing by now, so a
     change of target winds nothing up. `expected`, `integral` and all gains are Q8.
-    `opposed` counts up while a wheel turns against both that and its duty, and else down.
+    `opposed` counts up while a wheel turns against both that and its duty. While it turns with its
+    duty it counts down, as far as -opposed[2].
     """
     pad = 32 if int(1) << 31 > 0 else 0
     longest = 0
@@ -162,10 +163,10 @@ def regulate(
             stalled[i] = stalled[i] + 1 if 4 * speed * target < target * target else 0
         elif flat_out and speed < 20 and speed > -20:
             stalled[i] = stalled[i] + 1
-        if speed * push > 0 and opposed[i] > 0:
-            opposed[i] = opposed[i] - 1
+        if speed * push > 0 and (opposed[i] << pad >> pad) + opposed[2] > 0:
+            opposed[i] = (opposed[i] << pad >> pad) - 1
         elif speed * push < 0 and speed * (model >> 8) < 0 and speed * speed > 1600:
-            opposed[i] = opposed[i] + 1
+            opposed[i] = (opposed[i] << pad >> pad) + 1
         if stalled[i] > longest:
             longest = stalled[i]
     return longest
