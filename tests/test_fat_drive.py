@@ -1,34 +1,19 @@
 """A board that shows its flash as a FAT drive, as the 3pi+ does."""
 
-import os
 import shutil
-import subprocess
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.faults import drive_scenarios
 from foreflex.device import devices, drives
 from foreflex_base.errors import ForeflexError
-from foreflex_build.source import FIRMWARE
-from foreflex_sim.runtimes import micropython
 from tests.support.rigs import needs_micropython
 
 
 @needs_micropython
 def test_saves_touch_only_their_own_blocks_through_power_cuts_and_deletion():
-    done = subprocess.run(
-        [
-            micropython.executable(),
-            "-X",
-            "heapsize=32M",
-            Path(__file__).parent / "support/fat_drive.py",
-        ],
-        env=os.environ | {"MICROPYPATH": str(FIRMWARE.parent)},
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout + done.stderr == "sound\n"
+    assert drive_scenarios(5) == "sound"
 
 
 def test_nothing_is_written_while_the_computer_has_the_drive_open(tmp_path, monkeypatch):

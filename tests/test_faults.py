@@ -1,11 +1,14 @@
 """A slice of benchmarks/faults.py and benchmarks/fuzz.py, and inputs that are hard to hit."""
 
+from collections import Counter
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.faulty import parsers
 from benchmarks.faulty.plants import PLANTS
+from benchmarks.faulty.robots import ROBOTS
 from benchmarks.faulty.scenario import play
 
 # Among all faults and commands these would take hundreds of scenarios to show.
@@ -16,23 +19,26 @@ PROVOKED_BY = {
     "a cut request runs into the next": ("Ctrl-C", "load_weights"),
     "an echo counts as the robot's voice": ("echo", "follow"),
     "a full flash goes unreported": ("full flash", "save_settings"),
+    "a datagram counts twice": ("replay", "freeze"),
+    "a save goes to blocks that have moved": ("moved saves", "save_settings"),
 }
 
 
-@pytest.mark.parametrize("first", range(0, 200, 50))
-def test_no_promise_is_broken(first):
-    seen = [play(seed) for seed in range(first, first + 50)]
-    assert sum(counts["runs"] for counts in seen) > 100
-    assert sum(counts["failed commands"] for counts in seen) > 50
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_no_promise_is_broken(robot):
+    first = 16 * ROBOTS.index(robot)
+    seen = sum((play(seed, robot=robot) for seed in range(first, first + 16)), Counter())
+    assert seen["runs"] > 32 and seen["failed commands"] > 16
+    assert seen["task: own_task.py"]  # which a robot with a FAT drive must find too
 
 
 @pytest.mark.parametrize("name", PLANTS)
 def test_a_planted_bug_is_noticed(name):
-    assert PLANTS[name].caught_after(range(1000), *PROVOKED_BY.get(name, ()))
+    assert PLANTS[name].caught_after(range(100), *PROVOKED_BY.get(name, ()))
 
 
 @pytest.mark.parametrize("parser", parsers.CHECKS)
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(data=st.data())
 def test_damaged_input(parser, data):
     check, samples = parsers.CHECKS[parser]

@@ -1,10 +1,9 @@
-"""The pin models under CPython, in this process, where thousands of lives pass in minutes.
+"""The pin models under CPython, in this process, where thousands of boots take minutes.
 
-To them it adds bus errors, and a clock that starts anywhere.
+To them it adds bus errors, and a clock that starts anywhere. Every robot has an RP2040's registers.
 """
 
 import importlib
-import json
 import random
 import sys
 from collections.abc import Callable
@@ -14,27 +13,19 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, ClassVar
 from unittest import mock
 
-from msgspec.structs import replace
-
-import foreflex_fw.commands  # noqa: F401 (all but the drivers must see the real `sys`)
+import foreflex_fw.commands  # all but the drivers must see the real `sys` and `os`
+import foreflex_fw.wifi.door  # noqa: F401
+from benchmarks.faulty.flash import Flash
+from benchmarks.faulty.network import Aes, Network
+from benchmarks.faulty.robots import ROBOTS, Build, build_of
 from foreflex_fw.core.layout import Layout
-from foreflex_sim.image import about, fitted_parts, robot_config
-from foreflex_sim.pins.chip import clock, machine, rp2, usb
+from foreflex_sim.pins.chip import clock, machine, network, rp2, usb
 from foreflex_sim.pins.lines import Terminal
 from foreflex_sim.pins.mcu import Mcu
 from foreflex_sim.pins.parts import Parts
 from foreflex_sim.pins.plant import Bench
 from foreflex_sim.pins.rig import BOARDS
-from foreflex_sim.profile import load_profile
 
-_PICO = load_profile("pico")
-assert _PICO.pins
-# Coarse encoders and a fast radio, as the models take time for each edge and each byte.
-PINS = replace(_PICO.pins, uart_baud=921_600)
-PROFILE = replace(_PICO, pins=PINS, motor=replace(_PICO.motor, counts_per_turn=100))
-CONFIG = json.loads(robot_config(PROFILE))
-_PARTS = json.loads(json.dumps(fitted_parts(PROFILE)))
-_READINGS = about(PROFILE)["readings"].splitlines()
 _GLANCE_US = 20  # what a look at the clock takes, so that no loop stands still in time
 
 
@@ -61,31 +52,44 @@ class Buffers(Terminal):
 
 
 class Chip:
-    """One life of a board, from power-on. `slept` hears of each wait, and may end it by raising."""
+    """A board, from power-on. `slept` hears of each wait, and may end it by raising."""
 
     on: ClassVar["Chip"]  # the one that the drivers' calls reach
+    network: ClassVar[Network]
 
-    def __init__(self, clock_us: int, rng: random.Random, slept: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        build: Build,
+        flash: Flash,
+        clock_us: int,
+        rng: random.Random,
+        slept: Callable[[], None],
+    ) -> None:
         Chip.on = self
+        self.build, self.flash = build, flash
+        self.saves_block = 7  # where the file of saves begins, if the flash is a drive
         self.rng, self.slept = rng, slept
-        self.mcu = Mcu(BOARDS["pico"], PINS.family.gpios, bytes(8), Path(), Buffers)
+        self.mcu = Mcu(BOARDS["pico"], build.pins.family.gpios, bytes(8), Path(), Buffers)
         self.mcu.clock_start_us = clock_us
-        self.bench = Bench(PROFILE)
-        self.bench.step_us = 20_000
-        self.parts = Parts(self.mcu, PROFILE, self.bench)
+        self.bench = Bench(build.profile)
+        self.bench.step_us = round(1e6 * build.tick_s)
+        self.parts = Parts(self.mcu, build.profile, self.bench)
         self.bus_error_share = 0.0
         self.mcu.i2c.sticks = lambda: rng.random() < self.bus_error_share
 
     def boot(self) -> Any:
         """What `realtime.main` builds."""
-        board = firmware("boards.rp2_board").Rp2Board(_PARTS, Layout(lambda: iter(_READINGS)))
+        build = self.build
+        layout = Layout(lambda: iter(build.readings))
+        board = firmware("boards.rp2_board").Rp2Board(build.parts, layout)
         nursery = firmware("boards.nursery").Nursery()
-        return firmware("boards.realtime").RealTimeRobot(board, lambda: CONFIG, nursery)
+        return firmware("boards.realtime").RealTimeRobot(board, lambda: build.config, nursery)
 
     @property
     def powered(self) -> bool:
+        """A pause in a run counts too. Its pins may be low, but the watchdog goes on."""
         self._follow_outputs()
-        return not self.parts.motor_pins_low
+        return not self.parts.motor_pins_low or self.mcu.watchdog_due_us is not None
 
     def turn_wheels(self) -> None:
         """By one tick's worth."""
@@ -105,6 +109,11 @@ class Chip:
         if self.mcu.gpio.changed:
             self.mcu.gpio.changed = False
             self.parts.follow_outputs()
+
+
+class _Fat:
+    def __repr__(self) -> str:
+        return "<VfsFat>"
 
 
 def _ask(
@@ -136,26 +145,41 @@ def firmware(name: str) -> Any:
 
 @cache
 def _modules() -> dict[str, ModuleType]:
-    for module in clock, machine, rp2, usb:
+    for module in clock, machine, network, rp2, usb:
         vars(module).update(ask=_ask, tell=_ask)
     built_in = {
         "machine": machine,
+        "network": network,
+        "socket": SimpleNamespace(
+            socket=lambda *_: Chip.network.robot_socket(),
+            **dict.fromkeys(("AF_INET", "SOCK_DGRAM", "SOL_SOCKET", "SO_REUSEADDR"), 0),
+        ),
+        "cryptolib": SimpleNamespace(aes=Aes),
+        "vfs": SimpleNamespace(
+            **dict.fromkeys(("mount", "umount", "VfsLfs2"), lambda *_, **__: None)
+        ),
         "rp2": rp2,
         "time": clock,
         "select": usb,
         "sys": SimpleNamespace(stdin=usb.Text, stdout=usb.Text),
         "os": SimpleNamespace(
-            listdir=lambda _: [], mount=list, uname=lambda: SimpleNamespace(machine=BOARDS["pico"])
+            listdir=lambda _: [path[1:] for path in Chip.on.flash.files],
+            mount=lambda: [(_Fat(), "/")] * Chip.on.build.shows_a_drive,
+            uname=lambda: SimpleNamespace(machine=BOARDS["pico"]),
         ),
         "micropython": SimpleNamespace(const=int, heap_lock=int, heap_unlock=int),
         "gc": SimpleNamespace(collect=int, threshold=int, mem_free=int),
     }
+    drivers = {part[0].rpartition(".")[0] for name in ROBOTS for part in build_of(name).parts}
+    at_boot = ["drivers.assembly", "wifi.radio", "storage.drive_store", *sorted(drivers)]
     with mock.patch.dict(sys.modules, built_in):
-        importlib.import_module("foreflex_fw.boards.realtime")
-        importlib.import_module("foreflex_fw.drivers.assembly")
-        for driver, _, _ in _PARTS:
-            importlib.import_module(f"foreflex_fw.{driver.rpartition('.')[0]}")
+        for name in "boards.realtime", *at_boot:
+            importlib.import_module(f"foreflex_fw.{name}")
         modules = dict(sys.modules)
-    late = "foreflex_fw.parts", "foreflex_fw.drivers.assembly"  # the board imports these at boot
-    sys.modules.update({n: m for n, m in modules.items() if n.startswith(late)})
+    sys.modules.update({f"foreflex_fw.{n}": modules[f"foreflex_fw.{n}"] for n in at_boot})
+    vars(modules["foreflex_fw.wifi.radio"]).update(open=lambda path: Chip.on.flash.open(path))
+    # FAT and littlefs are MicroPython's own, so `benchmarks.faults drive` tries them there.
+    vars(modules["foreflex_fw.storage.drive_store"]).update(
+        first_block=lambda *_: Chip.on.saves_block, device_at=int
+    )
     return modules

@@ -3,10 +3,12 @@
 import errno
 import io
 import math
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 from unittest import mock
 
+from foreflex_fw import robot
 from foreflex_fw.storage import store
 
 
@@ -21,11 +23,16 @@ class Flash:
         self.files: dict[str, bytes] = {}
         self.room_bytes = self.power_bytes = math.inf  # how many more can be written
 
-    def mounted(self) -> AbstractContextManager[Any]:
-        """While this lasts, each `Store` keeps its files here."""
-        return mock.patch.multiple(store, create=True, open=self.open, os=self)
+    @contextmanager
+    def mounted(self) -> Iterator[None]:
+        """While this lasts, the firmware finds and keeps its files here."""
+        with (
+            mock.patch.multiple(store, create=True, open=self.open, os=self),
+            mock.patch.object(robot, "open", self.open, create=True),
+        ):
+            yield
 
-    def open(self, path: str, mode: str) -> "io.BytesIO | _Writer":
+    def open(self, path: str, mode: str = "r") -> "io.BytesIO | _Writer":
         if mode == "wb":
             self.files[path] = b""
             return _Writer(self, path)

@@ -1,7 +1,8 @@
-"""One direction of a serial line, and what can befall its bytes."""
+"""One direction of a serial line or a network, and what can happen to its bytes."""
 
 import random
 from bisect import insort
+from typing import Any
 
 CHATTER = (
     b"AT\r",
@@ -18,12 +19,12 @@ class Line:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
         self.ailments: dict[str, float] = {}  # the share of writes that each one hits
-        self.under_way: list[tuple[float, int, bytes, bool]] = []
+        self.under_way: list[tuple[float, int, bytes, bool, Any]] = []
         self.marked_s = 0.0  # when a marked write last arrived
         self._free_s = 0.0
         self._writes = 0
 
-    def write(self, now_s: float, data: bytes, marked: bool = False) -> None:
+    def write(self, now_s: float, data: bytes, marked: bool = False, route: Any = None) -> None:
         rng = self.rng
         for ailment, share in self.ailments.items():
             if ailment == "dead":
@@ -39,23 +40,28 @@ class Line:
                 at = rng.randrange(len(data))
                 data = data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1 :]
             elif ailment == "doubled":  # at once, or after later bytes have overtaken it
-                self._put(now_s + rng.choice((0, rng.uniform(0, 0.5))), data[start:end], marked)
+                due_s = now_s + rng.choice((0, rng.uniform(0, 0.5)))
+                self.put(due_s, data[start:end], marked, route)
             elif ailment == "delayed":
                 self._free_s = max(self._free_s, now_s + rng.expovariate(4))
             elif ailment == "chatter":
                 data = data[:start] + rng.choice(CHATTER) + data[start:]
             elif ailment == "endless line" and rng.random() < 0.2:
                 data = rng.randbytes(rng.randrange(1500)).replace(b"~", b"") + data[start:]
-        self._put(max(now_s, self._free_s), data, marked)
+        self.put(max(now_s, self._free_s), data, marked, route)
 
-    def read(self, now_s: float) -> bytes:
-        arrived = b""
-        while self.under_way and self.under_way[0][0] <= now_s:
-            _, _, data, marked = self.under_way.pop(0)
-            arrived += data
+    def read(self, now_s: float) -> list[tuple[bytes, Any]]:
+        """Each write that has arrived, with its route."""
+        arrived = []
+        while self.has_arrived(now_s):
+            _, _, data, marked, route = self.under_way.pop(0)
+            arrived.append((data, route))
             if marked:
                 self.marked_s = now_s
         return arrived
+
+    def has_arrived(self, now_s: float) -> bool:
+        return bool(self.under_way) and self.under_way[0][0] <= now_s
 
     def clear_s(self, now_s: float) -> float:
         """When all that was written so far will have arrived."""
@@ -64,6 +70,6 @@ class Line:
     def heal(self) -> None:
         self.ailments, self.under_way, self._free_s = {}, [], 0.0
 
-    def _put(self, due_s: float, data: bytes, marked: bool) -> None:
+    def put(self, due_s: float, data: bytes, marked: bool = False, route: Any = None) -> None:
         self._writes += 1
-        insort(self.under_way, (due_s, self._writes, data, marked))
+        insort(self.under_way, (due_s, self._writes, data, marked, route))

@@ -19,6 +19,8 @@ class Plant:
     method: str  # module:Class.method; a module of the host begins with "foreflex."
     old: str
     new: str
+    robot: str = "pico"
+    link: str = "USB"
 
     @contextmanager
     def planted(self) -> Iterator[None]:
@@ -38,7 +40,7 @@ class Plant:
         with self.planted():
             for count, seed in enumerate(seeds, 1):
                 try:
-                    play(seed, *only)
+                    play(seed, *only, robot=self.robot, link=self.link)
                 except Broken as broken:
                     if broken.promise == self.promise:
                         return count
@@ -94,6 +96,23 @@ PLANTS = {
     ),
     "an echo counts as the robot's voice": Plant(
         HANG, f"{_HOST}.pump", "continue  #", "self._unheard_s = 0.0\n            continue  #"
+    ),
+    "a phase-enable driver is left on": Plant(
+        LATE, "parts.phase_enable:PhaseEnable.halt", "self.drive(0, 0)", "pass", robot="3pi"
+    ),
+    "a datagram counts twice": Plant(
+        LATE,
+        "wifi.datagrams:Session.unseal",
+        "if behind >= _WINDOW or (behind >= 0 and self._seen >> behind & 1):",
+        "if False:",
+        link="Wi-Fi",
+    ),
+    "a save goes to blocks that have moved": Plant(
+        LOST,
+        "storage.drive_store:DriveStore.write",
+        "self._mount()",
+        "return Store.write(self, name, fields, *parts)",
+        robot="3pi",
     ),
     "a save replaces the newer copy": Plant(LOST, "storage.store:Store.write", "slot + 1", "slot"),
     "a full flash goes unreported": Plant(

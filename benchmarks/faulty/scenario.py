@@ -11,7 +11,8 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.faulty.referee import HANG, LOST, WRONG, Broken, Leave, require
-from benchmarks.faulty.world import FAULTS, TUNED, World
+from benchmarks.faulty.robots import OWN_TASK, ROBOTS, build_of
+from benchmarks.faulty.world import TUNED, World
 from foreflex.control.robot import Robot
 from foreflex.control.run import Run
 from foreflex.link import connection
@@ -27,6 +28,7 @@ from foreflex_fw.link.frames import SEQUENCE_MASK, pack
 
 COMMANDS = 12
 LONGEST_COMMAND_S = 60
+_EXCUSES = "while it is running", "flash is full", "cannot be saved", "three floor sensors"
 _parameters = cache(built_in)
 
 
@@ -45,7 +47,7 @@ class User:
         self.story.append(name)
         try:
             if not self.robot:
-                self.robot = Robot(world, "robot")
+                self.robot = world.link.connect()
                 if self.rng.random() < 0.9:  # reading them is the longest call there is
                     self.robot.parameters = _parameters()
             getattr(self, f"do_{name}")(self.robot)
@@ -53,7 +55,7 @@ class User:
             self.story[-1] += f" ({error})"
             if isinstance(error, LinkError):
                 require(world.troubled, HANG, "a call failed on a sound line")
-                world.echoing = False
+                world.link.echoing = False
                 if self.rng.random() < 0.4:
                     self.robot = None
             world.seen["failed commands"] += 1
@@ -65,6 +67,13 @@ class User:
         setup, seconds = self._prepare(robot), self.rng.uniform(0.2, 2)
         self._allow(Leave(seconds, attended=True))
         self._check(robot.start(setup, seconds / 60).advance(0.1), setup)
+
+    def do_run_to_its_end(self, robot: Robot) -> None:
+        """Long enough for a line follower to calibrate its sensors, and set off."""
+        setup = self._prepare(robot)
+        self._allow(Leave(2.5, attended=True))
+        for batch in robot.start(setup, 2.5 / 60).stream():
+            self._check(batch, setup)
 
     def do_detach(self, robot: Robot) -> None:
         setup, ticks, save = self._prepare(robot), self.rng.randint(5, 60), self._toss()
@@ -82,7 +91,7 @@ class User:
 
     def do_stop(self, robot: Robot) -> None:
         world, run = self.world, _open_run(robot)
-        world.motion.dismissed_s = world.up.clear_s(world.now_s)
+        world.motion.dismissed_s = world.link.up.clear_s(world.now_s)
         try:
             if not run or self._toss():
                 robot.stop()
@@ -91,6 +100,11 @@ class User:
                 world.motion.stopped(world.chip.powered)
         finally:
             world.motion.dismissed_s = math.inf
+
+    def do_stop_from_outside(self, _: Robot) -> None:
+        self.robot = None
+        self.world.link.halt()
+        self.world.motion.stopped(self.world.chip.powered)
 
     def do_cut_and_stop(self, robot: Robot) -> None:
         """Ctrl-C in a call, and then a stop, which must first get that call out of the way."""
@@ -164,15 +178,26 @@ class User:
     def do_recover(self, robot: Robot) -> None:
         robot.stop()
         self._allow(Leave(0.4, attended=True))
-        result = robot.start(robot.prepare("avoid"), 0.4 / 60).wait()
+        task = next(iter(self.world.build.rules))
+        result = robot.start(robot.prepare(task), 0.4 / 60).wait()
         sound = result.ended == "finished" and not result.frames_dropped
         require(sound, HANG, f"with all mended, a run ended as {result.ended}")
 
     def _prepare(self, robot: Robot) -> Setup:
         if self._toss():
             self.do_stop(robot)
-        task = self.rng.choice(("avoid", "forage", "forage"))
-        return robot.prepare(task, seed=self.rng.randrange(1000))
+        world, rng = self.world, self.rng
+        rules = world.build.rules
+        task = rng.choice([task for task in rules if world.has_own_task or task != str(OWN_TASK)])
+        rule = rng.choice(rules[task]) if self._toss() else None
+        try:
+            setup = robot.prepare(task, rule, seed=rng.randrange(1000))
+        except ForeflexError as error:
+            excused = isinstance(error, LinkError) or any(e in str(error) for e in _EXCUSES)
+            require(excused, WRONG, f"it would not set up a sound run: {error}")
+            raise
+        world.seen.update([f"task: {setup.task}", f"rule: {setup.rule}"])
+        return setup
 
     def _allow(self, leave: Leave) -> None:
         self.world.motion.unused.append(leave)
@@ -192,19 +217,25 @@ def _open_run(robot: Robot) -> Run | None:
 _MENU = (
     *("run", "run", "run", "detach", "follow", "follow", "stop", "stop", "set", "save_settings"),
     *("load_weights", "save_weights", "click", "freeze", "vanish", "cut_and_stop"),
+    *("run_to_its_end", "stop_from_outside"),
 )
 
 
-def play(seed: int, only: str | None = None, *commands: str) -> Counter[str]:
+def play(
+    seed: int, only: str | None = None, *commands: str, robot: str = "", link: str = ""
+) -> Counter[str]:
     """Returns how often each thing happened, or raises `Broken`.
 
-    `only` names one fault, and `commands` the only ones to give besides "run".
+    `only` names one fault, and `commands` the only ones to give besides "run". The robot and
+    its link are drawn from the seed, unless they are given.
     """
     rng = random.Random(seed)
-    world = World(rng)
+    build = build_of(robot := robot or rng.choice(ROBOTS))
+    world = World(rng, build, link := link or rng.choice(build.links))
+    world.seen.update([f"robot: {robot}", f"link: {link}"])
     user = User(world)
     # Few kinds in each scenario, so that rare meetings of them come up more often.
-    faults, menu = rng.sample(FAULTS, 3), ["run", *rng.sample(_MENU, 6)]
+    faults, menu = rng.sample(world.faults, 3), ["run", *rng.sample(_MENU, 6)]
     faults = [only] if only else faults
     menu = ["run", *commands] if commands else menu
     sessions = [SEQUENCE_MASK - rng.randrange(1, 100)]  # the first one's numbers wrap
@@ -213,6 +244,7 @@ def play(seed: int, only: str | None = None, *commands: str) -> Counter[str]:
         stack.enter_context(world.flash.mounted())
         stack.enter_context(mock.patch.multiple(connection, time=world, secrets=secrets))
         stack.enter_context(mock.patch.object(Connection, "call", _refereed(world)))
+        world.link.patch_host(stack)
         try:
             world.switch_on()
             for _ in range(COMMANDS):
@@ -225,7 +257,8 @@ def play(seed: int, only: str | None = None, *commands: str) -> Counter[str]:
             require(user.attempt("recover"), HANG, "it did not recover")
         except Broken as broken:
             story = ", ".join(user.story)
-            raise Broken(broken.promise, f"seed {seed}: {broken.how}, in: {story}") from None
+            how = f"seed {seed}, {robot} by {link}: {broken.how}, in: {story}"
+            raise Broken(broken.promise, how) from None
     return world.seen + Counter({"runs": world.motion.starts, "robot seconds": int(world.now_s)})
 
 

@@ -10,7 +10,9 @@ from typing import Any
 
 from benchmarks.faulty.chip import Chip
 from benchmarks.faulty.flash import Flash, PowerCut
-from benchmarks.faulty.line import AILMENTS, Line
+from benchmarks.faulty.line import AILMENTS
+from benchmarks.faulty.links import Serial, Wifi
+from benchmarks.faulty.network import Network
 from benchmarks.faulty.referee import (
     HANG,
     LOST,
@@ -20,19 +22,16 @@ from benchmarks.faulty.referee import (
     Unsure,
     require,
 )
-from foreflex.link.connection import LinkError
-from foreflex_fw.core import board
-from foreflex_fw.link.frames import BEAT
+from benchmarks.faulty.robots import Build
 from foreflex_fw.storage.store import Store
 
-TICK_S = 0.02
+REJOINS_WITHIN_S = 16
 WRAP_US = 1000 << 30
 TUNED = ("ico.rate", "wheels.kp")  # always set together, so half a change would show
-RANGES_MM = {"range_left_m": 150, "range_centre_m": 400, "range_right_m": 90}
 FAULTS = (
     *AILMENTS,
     *("echo", "unplugging", "Ctrl-C", "reboot", "power cut", "full flash"),
-    *("I2C errors", "silent sensor", "low battery"),
+    *("I2C errors", "silent sensor", "low battery", "replay", "moved saves"),
 )
 
 
@@ -41,17 +40,19 @@ def tuned(values: dict[str, Any]) -> tuple[Any, ...]:
 
 
 class World:
-    """The host's stream, and its clock. Time passes as the host reads, or in `wait`."""
+    """It is also the host's clock. Time passes as the host reads, or in `wait`."""
 
-    def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
+    def __init__(self, rng: random.Random, build: Build, link: str) -> None:
+        self.rng, self.build = rng, build
         self.now_s = 0.0
         self.give_up_s = math.inf
         self.seen: Counter[str] = Counter()
         self.flash = Flash()
-        self.up, self.down = Line(rng), Line(rng)
-        self.by_usb = rng.random() < 0.5
-        self.plugged, self.echoing, self.interrupted = True, False, False
+        Chip.network = Network()
+        self.link = (Wifi if link == "Wi-Fi" else Serial)(link, rng, self.monotonic, self.listen)
+        self.has_own_task = rng.random() < 0.3
+        self.flash.files.update(self.link.files | (build.own_files if self.has_own_task else {}))
+        self.interrupted = False
         self.events: list[tuple[float, float, partial[Any]]] = []
         self.troubled = False  # whether anything has happened that excuses a failed command
         self.motion, self.messages = Motion(), Messages()
@@ -62,30 +63,30 @@ class World:
         self.saves: dict[str, int] = {}
         self._files: dict[str, bytes] = {}
 
+    @property
+    def faults(self) -> list[str]:
+        """Those that can happen to this robot."""
+        possible = {
+            "I2C errors": any("i2c" in keys for _, keys, _ in self.build.parts),
+            "low battery": "battery" in self.build.senses,
+            "replay": isinstance(self.link, Wifi),
+            "moved saves": self.build.shows_a_drive,
+        }
+        return [fault for fault in FAULTS if possible.get(fault, True)]
+
     def monotonic(self) -> float:
         return self.now_s
 
-    def write(self, data: bytes) -> None:
-        self._require_cable()
-        if self.echoing:
-            self.down.write(self.now_s, data)
-        else:
-            self.up.write(self.now_s, data, marked=data[1] == BEAT)
-
-    def read(self) -> bytes:
-        self._require_cable()
+    def listen(self) -> None:
+        """Time passes while the host waits for the robot."""
         if self.interrupted:
             self.interrupted = False
             raise KeyboardInterrupt
-        if self.now_s < self._ticked_s + TICK_S / 2:
+        if self.link.kind != "Wi-Fi" and self.now_s < self._ticked_s + self.build.tick_s / 2:
             self._run(self._serve)
-            if data := self.down.read(self.now_s):
-                return data
+            if self.link.down.has_arrived(self.now_s):
+                return
         self._run(self._period)
-        return self.down.read(self.now_s)
-
-    def close(self) -> None:
-        pass
 
     def wait(self, seconds: float) -> None:
         """Time passes with no host reading."""
@@ -98,14 +99,15 @@ class World:
         self._ticked_s, self._powered_before_tick = math.inf, False
         start_us = WRAP_US - self.rng.randrange(200_000, 4_000_000)
         self._zero_s = self.now_s
-        self.chip = Chip(start_us, self.rng, self._slept)
-        self.chip.parts.forced.update(RANGES_MM)
+        self.chip = Chip(self.build, self.flash, start_us, self.rng, self._slept)
+        self.link.attach(self.chip)
+        self._saves_moved = False
+        self.chip.parts.forced.update(self.build.ranges_mm)
         self.chip.parts.sense()
         self.motion.unused, self.motion.dangers, self.motion.in_use = [], {}, None
         self.robot = self.chip.boot()
         for link in self.robot.links:
             link.answer = partial(self.messages.answer, link.answer)
-        self.serial: Any = (self.chip.mcu.usb if self.by_usb else self.chip.mcu.uart).terminal
         self._ticked_s = self.now_s
         self._files = {"": b""}
         self._audit_flash()
@@ -135,28 +137,40 @@ class World:
 
     def heal(self) -> None:
         self.events.clear()
-        for line in self.up, self.down:
+        link = self.link
+        for line in link.up, link.down:
             line.heal()
-        self.plugged, self.echoing, self.interrupted = True, False, False
+        link.plugged, link.echoing, self.interrupted = True, False, False
         self.flash.room_bytes = self.flash.power_bytes = math.inf
         self._mend_parts()
+        self.give_up_s = self.now_s + REJOINS_WITHIN_S + 1
+        if not link.is_up and self.robot.gate.is_open:  # a run never tries to join
+            self.press(0.1)
+        while not link.is_up:
+            self._run(self._period)
 
     def strike(self, fault: str) -> None:
-        rng, chip, dangers = self.rng, self.chip, self.motion.dangers
+        rng, chip, link, dangers = self.rng, self.chip, self.link, self.motion.dangers
         self.troubled = True
         lasts_s = rng.choice((0.1, 0.6, 1.5, 3.5))
         if fault != "power cut":
             self.seen[fault] += 1
         if fault in AILMENTS:
-            for line in rng.choice(([self.up], [self.down], [self.up, self.down])):
+            for line in rng.choice(([link.up], [link.down], [link.up, link.down])):
                 line.ailments[fault] = rng.choice((0.03, 0.15, 0.6))
                 self._after(lasts_s, line.ailments.pop, fault, None)
         elif fault == "echo":  # a radio has fallen into its command mode, and stays there
-            self.echoing = True
+            link.echoing = True
         elif fault == "unplugging":
-            self.plugged = False
-            self.up.under_way.clear()
-            self._after(lasts_s, setattr, self, "plugged", True)
+            link.plugged = False
+            link.up.under_way.clear()
+            self._after(lasts_s, setattr, link, "plugged", True)
+        elif fault == "replay":
+            assert isinstance(link, Wifi)
+            link.replay()
+        elif fault == "moved saves":  # by a computer, so their old blocks may be another file's
+            chip.saves_block += 1
+            self._saves_moved = True
         elif fault == "Ctrl-C":
             self.interrupted = True
         elif fault == "reboot":
@@ -169,7 +183,7 @@ class World:
             if fault == "I2C errors":
                 chip.bus_error_share = rng.choice((0.05, 0.3, 1))
             elif fault == "silent sensor":
-                chip.parts.break_(f"{rng.choice(('left', 'centre', 'right'))} range dead")
+                chip.parts.break_(rng.choice(self.build.silences))
                 dangers.setdefault(fault, self.now_s)
             else:
                 chip.parts.forced["battery_v"] = 3500
@@ -186,20 +200,15 @@ class World:
         event = self.now_s + seconds, self.rng.random(), partial(act, *arguments)
         heapq.heappush(self.events, event)
 
-    def _require_cable(self) -> None:
-        if not self.plugged:
-            raise LinkError("the connection was lost")
-
     def _slept(self) -> None:
         self.now_s = self._zero_s + self.chip.mcu.now_us / 1e6
-        require(self.now_s < self._ticked_s + 2 * TICK_S, HANG, "a tick is overdue")
+        require(self.now_s < self._ticked_s + 2 * self.build.tick_s, HANG, "a tick is overdue")
 
     def _run(self, work: Callable[[], None]) -> None:
         require(self.now_s < self.give_up_s, HANG, "the host's command never ended")
         while self.events and self.events[0][0] <= self.now_s:
             heapq.heappop(self.events)[-1]()
-        self.serial.incoming += self.up.read(self.now_s)
-        self.chip.mcu.plugged = self.plugged or not self.by_usb
+        self.link.carry_up()
         if self.may_save_weights:
             self.saved_weights.offered.append(self.weights)
         try:
@@ -208,10 +217,8 @@ class World:
             self.seen["power cut"] += 1
             self.troubled = True
             self.switch_on()
-        if self.serial.outgoing and self.plugged and not self.echoing:
-            self.down.write(self.now_s, bytes(self.serial.outgoing))
-        self.serial.outgoing.clear()
-        self.motion.see(self.now_s, self.chip.powered, self.up.marked_s)
+        self.link.carry_down()
+        self.motion.see(self.now_s, self.chip.powered, self.link.up.marked_s)
         self.settings.see(tuned(self.robot.settings.values))
         self._audit_flash()
 
@@ -224,17 +231,20 @@ class World:
         """One turn of `realtime.main`'s loop."""
         robot, before_us = self.robot, self.chip.mcu.clock_us()
         robot.serve_until_due()
-        self.motion.see(self.now_s, self.chip.powered, self.up.marked_s)
-        require(self.now_s > self._ticked_s + TICK_S / 4, HANG, "ticks come in a burst")
+        self.motion.see(self.now_s, self.chip.powered, self.link.up.marked_s)
+        require(self.now_s > self._ticked_s + self.build.tick_s / 4, HANG, "ticks come in a burst")
         self._ticked_s = self.now_s
         self._powered_before_tick = self.chip.powered
+        for at, name in enumerate(floor := self.build.floor):  # tape swings by underneath
+            self.chip.parts.forced[name] = 900 if at == int(8 * self.now_s) % len(floor) else 100
         self.chip.turn_wheels()
         robot.timed_tick()
         self.seen["clock wrap"] += before_us < WRAP_US <= self.chip.mcu.clock_us()
         self.messages.ticks.add(self._signals)
         ranges_mm = robot.brain.senses.ranges_mm
-        for read_mm, true_mm in zip(ranges_mm, RANGES_MM.values(), strict=True):
-            require(read_mm in (true_mm, board.RANGE_NO_NEWS), WRONG, "a range was misread")
+        for read_mm, true_mm in zip(ranges_mm, self.build.ranges_mm.values(), strict=True):
+            no_range = read_mm in self.build.no_ranges
+            require(no_range or abs(read_mm - true_mm) <= 2, WRONG, "a range was misread")
 
     @property
     def _signals(self) -> bytes:
@@ -245,8 +255,9 @@ class World:
     def _audit_flash(self) -> None:
         if self.flash.files == self._files:
             return
+        require(not self._saves_moved, LOST, "it wrote to blocks that are no longer its own")
         self._files = dict(self.flash.files)
-        store = Store("")
+        store = Store(self.robot.saved.store.folder)
         for name in {path.split(".")[1] for path in self._files} | set(self.saves):
             saves = store.saves(name)
             require(saves >= self.saves.get(name, 0), LOST, f"{name} went back to an older save")

@@ -46,7 +46,7 @@ class Robot:
         self.params: Any = FlashTable() if LINKED else parameters()
         self.catalog = Catalog()
         for noun in USER_FILES:
-            self._add_user_file(store.folder, noun)
+            self._add_user_file(store.root, noun)
         self.check(defaults)
         self.defaults = defaults
         self.saved = Saved(store)

@@ -1,8 +1,12 @@
-"""Runs on unix MicroPython: saves on a FAT drive in RAM, with power cuts and a meddling host."""
+"""Runs on unix MicroPython: saves on a FAT drive in RAM, with power cuts and a meddling host.
+
+Its argument is the number of seeded scenarios to play after the fixed one.
+"""
 
 # ruff: noqa: PTH107, PTH123, PTH208
 
 import os
+import random
 import sys
 
 import vfs
@@ -11,6 +15,7 @@ BLOCK = 4096
 memory = bytearray(b"\xff" * (1024 * BLOCK))
 written = set()
 writes_left = [-1]
+boots = [0]
 
 
 class PowerCut(BaseException):
@@ -18,16 +23,21 @@ class PowerCut(BaseException):
 
 
 class Flash:
-    """As `rp2.Flash`."""
+    """As `rp2.Flash`. One from before a reboot is dead, as the files that a cut left open are."""
 
     def __init__(self, start=0, len=1024 * BLOCK):
         self.start, self.blocks = start, len // BLOCK
+        self.boot = boots[0]
 
     def readblocks(self, block, into, offset=0):
+        if self.boot != boots[0]:
+            return
         at = self.start + block * BLOCK + offset
         into[:] = memoryview(memory)[at : at + len(into)]
 
     def writeblocks(self, block, data, offset=0):
+        if self.boot != boots[0]:
+            return
         at = self.start + block * BLOCK + offset
         written.update(range(at // BLOCK, (at + len(data) - 1) // BLOCK + 1))
         writes_left[0] -= 1
@@ -37,9 +47,9 @@ class Flash:
         memory[at : at + len(data)] = data
 
     def ioctl(self, operation, block):
-        if operation == 6:
+        if operation == 6 and self.boot == boots[0]:
             self.writeblocks(block, b"\xff" * BLOCK)
-        return {4: self.blocks, 5: BLOCK}.get(operation, 0)
+        return self.blocks if operation == 4 else BLOCK if operation == 5 else 0
 
 
 sys.modules["rp2"] = type("rp2", (), {"Flash": Flash})
@@ -49,6 +59,7 @@ from foreflex_fw.storage.drive_store import DriveStore  # noqa: E402
 
 
 def reboot():
+    boots[0] += 1
     for _, at in vfs.mount():
         vfs.umount(at)
     vfs.mount(vfs.VfsFat(Flash()), "/")
@@ -106,6 +117,12 @@ assert drive_file.make() and reboot().read("weights")[0]["n"] == saved, "flashin
 with open(drive_file.NAME, "rb") as file:
     copy = file.read()
 store = reboot()
+for _ in range(9):
+    store.write("weights", {"n": -2}, bytes(5000))
+with vfs.VfsFat(Flash()).open(drive_file.NAME, "r+b") as file:
+    file.write(copy)
+assert store.read("weights")[0]["n"] == saved, "it did not notice that a backup was put back"
+
 vfs.VfsFat(Flash()).remove(drive_file.NAME)  # as a computer would, behind the robot's back
 assert refuses(store), "it saved into blocks that are free"
 
@@ -122,4 +139,57 @@ os.remove(drive_file.NAME)
 put("large", bytes(3_300_000))
 before = sorted(os.listdir())
 assert not drive_file.make() and sorted(os.listdir()) == before, "a full drive was changed"
+
+
+def meddle(files, copy):
+    """As a computer does, behind the robot's back. Returns whether the saves were touched."""
+    drive, name = vfs.VfsFat(Flash()), random.choice(["a", "b", "c", "d", drive_file.NAME])
+    if name in [entry[0] for entry in drive.ilistdir()]:
+        drive.remove(name)
+        files.pop(name, None)
+    if random.random() < 0.7:
+        data = copy
+        if name != drive_file.NAME:
+            data = files[name] = bytes([random.getrandbits(8)]) * random.choice([9, 9000, 300_000])
+        with drive.open(name, "wb") as file:
+            file.write(data)
+    return name == drive_file.NAME
+
+
+def scenario():
+    """Other files stay whole, and a confirmed save stays until the computer touches its file."""
+    vfs.VfsFat.mkfs(Flash())
+    reboot()
+    assert drive_file.make()
+    store, files, possible = reboot(), {}, []
+    for number in range(40):
+        step = random.choice(["save", "save", "save", "meddle", "meddle", "reboot", "flash"])
+        if step == "save":
+            writes_left[0] = random.choice([-1, -1, random.randint(1, 9)])
+            try:
+                store.write("weights", {"n": number}, bytes(random.randint(0, 6000)))
+                possible = [number]
+            except PowerCut:
+                possible += [number] * bool(possible)
+                step = "reboot"
+            except Refusal:
+                pass
+            writes_left[0] = -1
+        elif step == "meddle" and meddle(files, copy):
+            possible = []
+        elif step == "flash":
+            reboot()
+            drive_file.make()
+        if step in ("reboot", "flash"):
+            store = reboot()
+            assert not possible or store.read("weights")[0]["n"] in possible, "a save was lost"
+    reboot()
+    for name, data in files.items():
+        with open(name, "rb") as file:
+            assert file.read() == data, "another file was damaged"
+
+
+for seed in range(int(sys.argv[1])):
+    random.seed(seed)
+    scenario()
 print("sound")

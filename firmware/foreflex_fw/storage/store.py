@@ -25,9 +25,10 @@ _NO_SPACE = 28  # MicroPython's errno has no name for it
 
 
 class Store:
-    def __init__(self, folder: str) -> None:
-        """`folder` exists, and has no closing slash."""
-        self.folder = folder
+    def __init__(self, root: str, inside: str = "") -> None:
+        """`root` is where `flash` puts files. Saves go `inside` it. Neither has a closing slash."""
+        self.root = root
+        self.folder = root + inside
 
     def read(self, name: str, back: int = 0) -> "tuple[dict[str, Any], bytes] | None":
         """The last whole save of a record, or the one `back` saves before it, if there is one."""
