@@ -10,7 +10,36 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARSERS = ("to-robot", "to-host", "store", "weights", "maze")
+PARSERS = (
+    *("to-robot", "to-host", "wifi-to-robot", "wifi-to-host", "store", "weights", "maze"),
+    *("arena", "map", "picture", "profile", "part", "task", "policy"),
+)
+TYPED = "arena", "map", "profile", "part", "task"
+_VALUE = re.compile(rb'(?<![\w.])-?\d[\d.]*|true|"[^"\n]+"|\[[^][\n]*\](?!\])')
+_ODD_VALUES = rb'0 -1 1e-9 999 1e99 nan inf [] {} "" "a\nb" "\u0000"'.split()
+
+
+def swap_values(parser: str) -> int:
+    """Give each value of each sample each odd value in turn. Returns the count.
+
+    Changed bytes seldom leave a text file's syntax whole, so fuzzing seldom gets this far.
+    """
+    from benchmarks.faulty.parsers import CHECKS
+
+    check, samples = CHECKS[parser]
+    inputs = [
+        sample[: found.start()] + odd + sample[found.end() :]
+        for sample in samples
+        for found in _VALUE.finditer(sample)
+        for odd in _ODD_VALUES
+    ]
+    for data in inputs:
+        try:
+            check(data)
+        except Exception as error:
+            error.add_note(data.decode())
+            raise
+    return len(inputs)
 
 
 def fuzz_here(parser: str, seconds: int, corpus: Path) -> None:
@@ -35,7 +64,12 @@ def main() -> None:
     options.add_argument("parsers", nargs="*", help=f"any of {', '.join(PARSERS)}; default all")
     options.add_argument("--seconds", type=int, default=600, help="for each")
     options.add_argument("--corpus", type=Path, help="fuzz one parser, and keep its inputs here")
+    options.add_argument("--swaps", action="store_true", help="try odd values, with no atheris")
     given = options.parse_args()
+    if given.swaps:
+        for parser in given.parsers or TYPED:
+            print(f"{parser}: {swap_values(parser):,} inputs, no failure", flush=True)
+        return
     if given.corpus:
         fuzz_here(given.parsers[0], given.seconds, given.corpus)
     print("| Parser | Seconds | Inputs | Branches reached | Failures |\n|---|---|---|---|---|")

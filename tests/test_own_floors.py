@@ -114,3 +114,8 @@ def test_a_picture_is_the_floor_the_right_way_up_and_travels_with_the_log(folder
     assert darkness(log.setup.arena, x_m, y_m) == pytest.approx([1, 0, 0, 0.5])
     began = [log[f"truth_{name}"][0] for name in ("x_m", "y_m", "heading_rad")]
     assert began == pytest.approx([0.2, -0.1, np.pi / 2])
+
+
+def test_a_windows_path_is_shown_as_it_was_typed(folder):
+    (folder / "arena.toml").write_text(r'map = "maps\new\table.yaml"')
+    assert r"maps\new\table.yaml: " in refusal("run", "avoid", "--arena", "arena.toml")

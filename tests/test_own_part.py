@@ -82,6 +82,7 @@ def test_a_task_is_told_of_a_missing_sensor_or_lamp():
         (MODEL, '"light_{side}", "light"', '"light {side}", "light"', "readings #1: name"),
         (MODEL, '"light_{side}", "light"', '"duty_{side}", "light"', "duty_left is taken"),
         (MODEL, 'varies = ("noise",)', 'varies = ("nosie",)', "unknown key 'nosie'; did you"),
+        (MODEL, '("noise",)', '("noise")', "light_model.py: noises: expected a list, got text"),
         (MODEL, '"lamp"', '"lamps"', "seeks: unknown value 'lamps'; did you mean 'lamp'"),
         (DRIVER, "class Driver:", "class Driver", "light_driver.py line 6: expected ':'"),
         (DRIVER, "class Driver:", "class Mine:", "light_driver.py: it has no driver"),

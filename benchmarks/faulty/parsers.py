@@ -13,6 +13,8 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
+from benchmarks.faulty.datagrams import APART, from_door, to_door
+from benchmarks.faulty.files import FILE_CHECKS
 from benchmarks.faulty.flash import Flash
 from foreflex.labs.maze_file import read_maze
 from foreflex.link import connection
@@ -25,7 +27,6 @@ from foreflex_fw.link import frames
 from foreflex_fw.storage import store
 from tests.support.readings import ABOUT, PLACE
 
-APART = b"\xff"  # parts an input into steps, each named by its first byte
 _SESSION = frames.SEQUENCE_MASK - 3  # so that the sequence numbers wrap
 
 
@@ -207,6 +208,11 @@ CHECKS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
         ],
     ),
     "to-host": (to_host, [b'c\xffb{"a"\xffa1234\xffc:1}\n}~\xffc{"refused":"no"}\n\xffOK\r\xffd']),
+    "wifi-to-robot": (
+        to_door,
+        [APART.join(b"O O S12 R3 T\1\1 H H R\7 R\2 S3 R\3\11\1 T\177 O O R\2 \21x".split())],
+    ),
+    "wifi-to-host": (from_door, [APART.join(b"S L S R\2 R\1 R\3\10\1 S \26x \24x".split())]),
     "store": (stored, [b'W\x01\x02{"a":[1]}\ndata', b"-FFLX" + struct.pack("<III", 1, 2, 3)]),
     "weights": (
         weights,
@@ -216,4 +222,5 @@ CHECKS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
         ],
     ),
     "maze": (maze, [b"#####\n#S..#\n#.#G#\n#####\n", b"  s #\r\n  . g\r\n", b"S  \n # \n  G"]),
+    **FILE_CHECKS,
 }

@@ -11,6 +11,10 @@ MOST_LISTED = 20
 class ForeflexError(Exception):
     """Something the user can put right. The message is one line: place, cause and cure."""
 
+    def __str__(self) -> str:
+        """Control characters are spelt out. TOML makes them of a path such as "maps\\new.png"."""
+        return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in super().__str__())
+
 
 def unknown(what: str, name: str, known: Iterable[str], listed_by: str = "") -> str:
     """Say that `name` is not among `known`, and what was probably meant.

@@ -22,6 +22,12 @@ from foreflex_sim.modelling.sensor import Sensor
 from foreflex_sim.wiring import Pin
 
 LARGEST = 2**30 - 1  # above which the chip would allocate
+_CLASS_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("gives", "noises", "varies"), tuple[str, ...]),
+    "seeks": str | None,
+    "cures": dict[str, str],
+    "test_order": int,
+}
 
 
 class Unloaded(Part, frozen=True, kw_only=True):
@@ -125,11 +131,13 @@ def checked(part: Part) -> Part:
             convert(msgspec.structs.asdict(each), kind, f"{name}: {method} #{number}")
     if readings and type(part).sensor is Part.sensor:
         raise ForeflexError(f"{name}: it has readings; add a method sensor(self, scene)")
+    for key, kind in _CLASS_KEYS.items():
+        convert(getattr(part, key), kind, f"{name}: {key}")
     for key in sorted({*part.noises, *part.varies} - {*part.__struct_fields__}):
         cause = unknown("key", key, part.__struct_fields__)
         raise ForeflexError(f"{name}: noises or varies: {cause}")
     if part.seeks and part.seeks not in SOURCES:
-        raise ForeflexError(f"{name}: seeks: {unknown('value', str(part.seeks), SOURCES)}")
+        raise ForeflexError(f"{name}: seeks: {unknown('value', part.seeks, SOURCES)}")
     return part
 
 
