@@ -19,8 +19,10 @@ from foreflex_fw.core.declarations import ParamRow
 from foreflex_fw.core.gate import FAULT
 from foreflex_fw.kernels import WEIGHT_MAX
 from foreflex_fw.link import frames
+from foreflex_sim.image import about
+from foreflex_sim.profile import Profile, load_profile, profile_defaults
 from tests.support.armv6m import shadowed
-from tests.support.readings import ABOUT_EQUIPPED
+from tests.support.readings import ABOUT_EQUIPPED, EQUIPPED
 
 PARAMS = parameters()
 RUNS = [
@@ -40,25 +42,37 @@ HURRIED = {
 }
 
 
+STOCK_ROBOTS = "xrp-kit", "3pi", "3pi-hyper", "car", "research"
+HOSTILE: dict[str, tuple[int, ...]] = {  # raw readings, by sense
+    "wheel_speed": (0, 1, -1, 40, 32767, -32768),  # counts in a tick
+    "ranges": (0, 1, 600, 1100, board.RANGE_NOTHING, board.RANGE_INVALID),
+    "contact": (0, 0, 0, 1),
+    "beacon": (0, 0, 1, board.BEACON_MAX),
+    "dock": (0, 0, 0, 0, 0, 1),
+    "battery": (0, 1, 4800, 32767),
+    "button": (0,),
+    "floor": (0, 100, 1000, 1000, 2**29, -1),
+    "gyro": (0, 0, 1, 40_100, -40_100),  # the LSM6DSO's full scale, and a little more
+    "acceleration": (0, 0, 1, 78_500, -78_500),
+}
+
+
 def ends(param: ParamRow) -> tuple[Any, ...]:
     return (False, True) if param.kind == "flag" else tuple(param.span)
 
 
-def hostile_readings(rng: random.Random) -> Iterator[list[int]]:
+def hostile_readings(rng: random.Random, profile: Profile) -> Iterator[list[int]]:
     """Each reading holds an end of its range, or any value in it, for a few ticks."""
-    ranges_mm = 0, 1, 600, 1100, board.RANGE_NOTHING, board.RANGE_INVALID
-    choices: list[tuple[int, ...]] = []
-    choices += [(0, 1, -1, 40, 32767, -32768)] * 2 + [ranges_mm] * 3 + [(0, 0, 0, 1)] * 2
-    choices += [(0, 0, 1, board.BEACON_MAX)] * 2 + [(0, 0, 0, 0, 0, 1), (0, 1, 4800, 32767), (0,)]
-    choices += [(0, 100, 1000, 1000, 2**29, -1)] * 5
-    held = [0] * len(choices)
-    counts = [0, 0]
+    senses = [reading.sense for reading in profile.readings()]
+    held, readings = [0] * len(senses), [0] * len(senses)
     while True:
-        for place, values in enumerate(choices):
+        for place, sense in enumerate(senses):
             if rng.random() < 0.15:
+                values = HOSTILE[sense]
                 held[place] = rng.choice((*values, rng.randint(min(values), max(values))))
-        counts = [(counts[side] + held[side]) & 0xFFFF for side in (0, 1)]
-        yield counts + held[2:]
+            counted = (readings[place] + held[place]) & 0xFFFF
+            readings[place] = counted if sense == "wheel_speed" else held[place]
+        yield readings
 
 
 def _hurry(task: Following) -> None:
@@ -71,11 +85,13 @@ def _hurry(task: Following) -> None:
         racer.bars = -1
 
 
-def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -> Counter[str]:
+def abuse(
+    task: str, rule: str, values: dict[str, Any], seed: int, ticks: int, profile: Profile = EQUIPPED
+) -> Counter[str]:
     """Run from weights at their limits. It raises on any wrap. Returns the kernels' call counts."""
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder, shadowed() as calls:
-        lockstep = Lockstep({}, folder, ABOUT_EQUIPPED)
+        lockstep = Lockstep(profile_defaults(profile), folder, about(profile))
         robot = lockstep.robot
         robot.prepare(task, rule, seed, HURRIED | values, None)
         for _, block in robot.brain.context.weights.blocks:
@@ -85,7 +101,7 @@ def abuse(task: str, rule: str, values: dict[str, Any], seed: int, ticks: int) -
             _hurry(robot.brain.task)
         robot.start(ticks, None, False)
         lockstep.serve(encode(frames.HELLO, 1) + encode(frames.BEAT, 1))
-        for _, readings in zip(range(ticks), hostile_readings(rng), strict=False):
+        for _, readings in zip(range(ticks), hostile_readings(rng, profile), strict=False):
             for place, value in enumerate(readings):
                 lockstep.board.readings[place] = value
             # The gate would soon stop such a robot, and the arithmetic would go untried.
@@ -127,6 +143,22 @@ def all_together(plan: Plan) -> Iterator[Row]:
     yield Row("all parameters at random ends, every task and rule", measured, "no wrap", True)
 
 
+def stock_robots(plan: Plan) -> Iterator[Row]:
+    """They have other senses, and so other reflexes. Odd seeds keep the profile's settings."""
+    for name in STOCK_ROBOTS:
+        profile, calls = load_profile(name), Counter[str]()
+        senses = {reading.sense for reading in profile.readings()}
+        tasks = [task for task in built_in_tasks().values() if {*task.needs} <= senses]
+        runs = [(task.name, task.default_rule) for task in tasks]
+        if len(profile.readings("floor")) < 3:
+            runs = [run for run in runs if run != ("race", "ilc")]  # it would be refused
+        for seed in plan.seeds:
+            for task, rule in runs:
+                calls += abuse(task, rule, {} if seed % 2 else corner(seed), seed, 100, profile)
+        measured = f"{len(plan.seeds) * len(runs)} runs, {calls.total():,} kernel calls"
+        yield Row(f"each task of {name}", f"{measured}, no difference", "no wrap", True)
+
+
 def _users_of(name: str) -> list[tuple[str, str]]:
     """One run for each task in which the parameter is read, with the first rule that reads it."""
     found: dict[str, str] = {}
@@ -145,4 +177,4 @@ def _read_by(task: str, rule: str) -> set[str]:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"each": one_at_a_time, "all": all_together}, seeds=10)
+    main(__doc__, {"each": one_at_a_time, "all": all_together, "robots": stock_robots}, seeds=10)
