@@ -119,3 +119,9 @@ def test_a_picture_is_the_floor_the_right_way_up_and_travels_with_the_log(folder
 def test_a_windows_path_is_shown_as_it_was_typed(folder):
     (folder / "arena.toml").write_text(r'map = "maps\new\table.yaml"')
     assert r"maps\new\table.yaml: " in refusal("run", "avoid", "--arena", "arena.toml")
+
+
+@pytest.mark.parametrize("text", ['map = ""', 'size_m = [2, 2]\nfloor.picture = ""'])
+def test_an_empty_file_name_is_refused_by_its_key(folder, text):
+    (folder / "arena.toml").write_text(text)
+    assert "must name a file" in refusal("run", "avoid", "--arena", "arena.toml")

@@ -153,3 +153,10 @@ def test_the_3pis_sensors_read_true_and_take_turns_with_their_light():
         seen = Probe(robot).look(0.2)
     for name, raw in rig.forced.items():
         assert seen[name][-1] == pytest.approx(raw / (1000 if abs(raw) > 1 else 1), abs=0.025)
+
+
+def test_a_derived_profile_names_a_faulty_part_by_its_kind_alone(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('base = "xrp-kit"\n[[part]]\nkind = "hc-sr04"\ntrigger = "2"')
+    with pytest.raises(ForeflexError, match=r"mine.toml: part \(hc-sr04\): trigger: expected"):
+        load_profile(path)

@@ -108,7 +108,9 @@ def profile_from(document: Any, source: object, folder: Path | None = None) -> P
     profile = convert(tables, Profile, source)
     if not isinstance(listed, list | tuple) or len(listed) > MOST_PARTS:
         raise ForeflexError(f"{source}: part: give up to {MOST_PARTS} tables, each as [[part]]")
-    parts = (part_from(t, f"{source}: part #{n}", folder) for n, t in enumerate(listed, 1))
+    # With a base's parts among them, a number would not be that of a table in the user's file.
+    places = ["part" if "base" in document else f"part #{at + 1}" for at in range(len(listed))]
+    parts = (part_from(t, f"{source}: {p}", folder) for t, p in zip(listed, places, strict=True))
     profile = replace(profile, part=tuple(parts))
     check(profile, source)
     return profile

@@ -26,7 +26,7 @@ def read_arena(path: Path, rng: random.Random) -> Arena:
             f'write an arena file with size_m, and picture = "{path.name}" under [floor]'
         )
     document = read_toml(path)
-    if isinstance(name := document.pop("map", None), str):
+    if isinstance(name := document.pop("map", None), str) and name:
         if "size_m" in document:
             raise ForeflexError(f"{path}: the map decides size_m; remove one of the two")
         mapped, own = _mapped(path.parent / name), document.get("box", [])
@@ -37,6 +37,8 @@ def read_arena(path: Path, rng: random.Random) -> Arena:
     if isinstance(floor, dict) and isinstance(name := floor.get("picture"), str):
         from foreflex_sim.arenas import pictures  # here, as most runs need no Pillow
 
+        if not name:
+            raise ForeflexError(f'{path}: picture must name a file, as in picture = "track.png"')
         if not name.startswith(DATA_URL):
             floor["picture"] = pictures.embedded(path.parent / name)
         pictures.darkness_of(floor["picture"])  # a damaged one fails now, and not in a run
