@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from benchmarks.table import Plan, Row, main
 from foreflex.control.robot import Robot
 from foreflex.device.owner import Owner
-from foreflex.device.selftest import Checked, selftest
+from foreflex.device.selftest import SelfTestResult, selftest
 from foreflex_sim.modelling import Step
 from foreflex_sim.pins.parts import wiring_faults
 from foreflex_sim.pins.plant import Bench
@@ -93,7 +93,7 @@ def odd_motors(profile: Profile, seed: int) -> list[Motor]:
     ]
 
 
-def errors(checked: Checked, profile: Profile, motors: list[Motor]) -> dict[str, float]:
+def errors(checked: SelfTestResult, profile: Profile, motors: list[Motor]) -> dict[str, float]:
     """The worse wheel's relative error in each constant."""
     stored, worst = checked.stored, dict.fromkeys(("dead band", "gain", "lag"), 0.0)
     for side, motor in zip(("left", "right"), motors, strict=True):

@@ -55,7 +55,7 @@ def main(about: str | None, sections: Mapping[str, Section], seeds: int = 20) ->
     if given.wiring:
         os.environ[WIRING_VARIABLE] = given.wiring  # which the workers inherit
     if stray := set(given.sections) - set(sections):
-        parser.error(f"no section {stray.pop()}")
+        parser.error(f"no section {min(stray)}")
     plan = Plan(range(given.first_seed, given.first_seed + given.seeds), given.jobs)
     print_table(row for name in given.sections or sections for row in sections[name](plan))
 

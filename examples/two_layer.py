@@ -1,7 +1,7 @@
 """A two-layer network in the place of ICO's one neuron, taught by the reflex alone.
 
 The reflex's change is sent back through the network as the error. On a line it learns to steer
-a little more slowly than ICO, and ends as close to the line: docs/labs.md has the figures.
+a little more slowly than ICO, and ends as close to the line: docs/results.md has the figures.
 `lab two-layer` shows where a network beats a weighted sum.
 
 foreflex run line --rule examples/two_layer.py

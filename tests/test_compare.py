@@ -126,7 +126,7 @@ def test_a_rule_file_is_swept_beside_a_built_in_rule_and_run_again_once_edited(
     rule.write_text((Path(__file__).parents[1] / "examples/leaky_ico.py").read_text())
     given = {"seeds": 1, "minutes": 0.2, "jobs": 1, "out": tmp_path / "out"}
     given |= {"task": "avoid", "rules": ["reflex", rule], "sweep": {"rule.rate": [0, 1]}}
-    reflex, idle, keen = (o[0].life for o in foreflex.compare(**given).outcomes.values())
+    reflex, idle, keen = (o[0].result for o in foreflex.compare(**given).outcomes.values())
     assert reflex.bumps_at_s == idle.bumps_at_s != keen.bumps_at_s
     rule.write_text(rule.read_text().replace("u0 + learned", "u0 + learned / 2"))
     assert foreflex.compare(**given).ran == 2
@@ -161,13 +161,13 @@ def test_a_robot_that_stops_itself_is_counted_and_not_dropped(tmp_path):
 
 
 def test_a_search_counts_in_the_stretch_where_it_ends(alone):
-    life = next(iter(alone.outcomes.values()))[0].life
+    result = next(iter(alone.outcomes.values()))[0].result
     attempts = [Attempt(10, 15, True), Attempt(50, 16, True), Attempt(70, 30, False)]
-    life = msgspec.structs.replace(life, attempts=attempts)
-    assert Stretch(life, 0, 60).quick_percent() == (100, 1)
-    assert Stretch(life, 60, 120).quick_percent() == (0, 2)
-    assert Stretch(life, 60, 120).docked_percent() == (100, 2)
-    assert Stretch(life, 60, 120).search_s() == (46, 2)
+    result = msgspec.structs.replace(result, attempts=attempts)
+    assert Stretch(result, 0, 60).quick_percent() == (100, 1)
+    assert Stretch(result, 60, 120).quick_percent() == (0, 2)
+    assert Stretch(result, 60, 120).docked_percent() == (100, 2)
+    assert Stretch(result, 60, 120).search_s() == (46, 2)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def _write_parts(folder: Path, design: assembly.Assembly, faults: list[str], sta
     if faults:
         first = list(dict.fromkeys(faults))[:4]
         raise ForeflexError(
-            f"{'; '.join(first)}. Change the profile's [body] or [ranges], "
+            f"{'; '.join(first)}. Change the profile's [body] or bearings_deg, "
             "or the sizes in hardware/plans/kits.py"
         )
     (folder / "stl").mkdir(parents=True, exist_ok=True)

@@ -122,11 +122,16 @@ def _names_at(kind: type, keys: list[str]) -> list[str]:
     return [*getattr(node, "values", ()), *(field.name for field in getattr(node, "fields", ()))]
 
 
+def shipped_in(folder: Path) -> list[str]:
+    """The names of its TOML files."""
+    return sorted(path.stem for path in folder.glob("*.toml"))
+
+
 def find(what: str, name: str | Path, folder: Path, others: tuple[str, ...] = ()) -> Path:
     """The file that `name` means: one of the TOML files shipped in `folder`, or a path."""
-    shipped = {path.stem: path for path in folder.glob("*.toml")}
+    shipped = shipped_in(folder)
     if isinstance(name, str) and name.lower() in shipped:
-        return shipped[name.lower()]
+        return folder / f"{name.lower()}.toml"
     path = Path(name)
     if path.suffix or len(path.parts) > 1 or path.is_file():
         return path

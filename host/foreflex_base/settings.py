@@ -62,6 +62,11 @@ class Parameter(msgspec.Struct, frozen=True):
         raise ForeflexError(f"{self.name} cannot be {str(value)[:60]!r}; give {self.allowed}")
 
 
+def by_plain_name(settings: Mapping[str, object] | None) -> dict[str, object]:
+    """Names may be typed in any letter case, and with spaces round them."""
+    return {name.strip().lower(): value for name, value in (settings or {}).items()}
+
+
 def unknown_setting(name: str, known: Iterable[str]) -> str:
     return unknown("setting", name, known, listed_by="foreflex params")
 
@@ -79,8 +84,7 @@ def to_robot(
     """Check all of `values`, and put them in the robot's form. An error names `source`."""
     converted = {}
     try:
-        for typed, value in values.items():
-            name = typed.strip().lower()
+        for name, value in by_plain_name(values).items():
             if name not in parameters:
                 raise ForeflexError(unknown_setting(name, parameters))
             converted[name] = parameters[name].to_robot(value)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from foreflex_base.errors import ForeflexError, unknown
-from foreflex_base.files import read_toml
+from foreflex_base.files import read_toml, shipped_in
 
 
 def with_base(document: dict[str, Any], source: object, shipped: Path) -> dict[str, Any]:
@@ -13,7 +13,7 @@ def with_base(document: dict[str, Any], source: object, shipped: Path) -> dict[s
         return document
     own = dict(document)
     name, without, parts = own.pop("base"), own.pop("without", []), own.pop("part", [])
-    names = sorted(path.stem for path in shipped.glob("*.toml"))
+    names = shipped_in(shipped)
     if not isinstance(name, str) or (name := name.strip().lower()) not in names:
         raise ForeflexError(f"{source}: {unknown('base', str(name), names)}")
     base = with_base(read_toml(shipped / f"{name}.toml"), name, shipped)

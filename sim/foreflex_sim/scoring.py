@@ -4,7 +4,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from foreflex_base.arrays import Floats
+
 Flags = NDArray[np.bool_]
 
 BUMP_GAP_S = 0.2

@@ -1,4 +1,4 @@
-"""Moving the declarations out of the code, into the files that `link/filed.py` reads."""
+"""Moving the declarations out of the code, into the files that `core/flash_table.py` reads."""
 
 import json
 from typing import Any, NamedTuple

@@ -102,7 +102,7 @@ class Settings:
 class Signal:
     """An integer reported in each tick: its value in `unit` is that integer over `scale`.
 
-    Linked code keeps only the number of its row: see `filed.py`.
+    Linked code keeps only the number of its row: see `flash_table.py`.
     """
 
     def __init__(self, name: str, scale: int, unit: str, help: str) -> None:

@@ -136,7 +136,9 @@ def selftest(port: str | None, yes: bool, own: Path | None, as_json: bool) -> No
     elif checked.stored:
         click.echo("The motors' constants are stored on the robot.")
     if checked.faults:
-        raise ForeflexError(f"{', '.join(checked.faults)}; mend that, and run the self-test again")
+        raise ForeflexError(
+            f"{', '.join(checked.faults)}; correct that, and run the self-test again"
+        )
 
 
 @click.command()

@@ -168,14 +168,14 @@ def _connect(port: str | None) -> "Robot":
 
 
 def _bodiless(profile: str | None, rule: str | None, task: str | None) -> "Robot":
-    from foreflex.control.bodiless import Bench
+    from foreflex.control.bodiless import Bodiless
     from foreflex.control.robot import Robot
     from foreflex.control.simulation import usual_place
     from foreflex_sim.profile import load_profile, profile_defaults
 
     robot = load_profile(profile or usual_place(task)[1])
     readings = [reading.row() for reading in robot.readings()]
-    return Robot(Bench(profile_defaults(robot), readings, rule, task), "the simulator")
+    return Robot(Bodiless(profile_defaults(robot), readings, rule, task), "the simulator")
 
 
 def _text(value: Any) -> str:

@@ -14,7 +14,7 @@ from foreflex_fw.boards.lockstep import Lockstep
 from foreflex_sim.image import layout_text
 
 
-class Bench:
+class Bodiless:
     """A byte stream for `Robot`. It ticks only in `run`."""
 
     def __init__(

@@ -14,7 +14,7 @@ from foreflex.link.connection import Connection, LinkError, Stream
 from foreflex.records.tasks import Task, tasks_in
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
-from foreflex_base.settings import Parameter, Value, from_robot, to_robot
+from foreflex_base.settings import Parameter, Value, by_plain_name, from_robot, to_robot
 from foreflex_fw.link.frames import PROTOCOL
 
 if TYPE_CHECKING:  # these load numpy, which would slow `stop` and `set`
@@ -61,7 +61,7 @@ class Client:
         from_file = read_config(config) if config else {}
         if from_file:
             to_robot(from_file, self.parameters, config)
-        return from_file | {name.strip().lower(): value for name, value in (settings or {}).items()}
+        return from_file | by_plain_name(settings)
 
     def set(self, settings: Mapping[str, object], *, save: bool = False) -> int:
         """Change all of `settings` between two ticks, or none. Returns the first tick to see them.

@@ -9,6 +9,7 @@ from foreflex.control.shadow import Shadow, repeating, steps_of
 from foreflex.control.verdict import Replay
 from foreflex.logs.reader import Change, LogFile
 from foreflex_base.progress import progress_bar
+from foreflex_base.settings import by_plain_name
 from foreflex_build.source import firmware_hash
 from foreflex_sim.runtimes import compiled
 
@@ -28,7 +29,7 @@ def replay(
     user's own made the log.
     """
     source = LogFile(log)
-    settings = {name.strip().lower(): value for name, value in (settings or {}).items()}
+    settings = by_plain_name(settings)
     with repeating(source, rule, task, bool(settings)):
         shadow = Shadow(source.setup, rule, task, settings)
     with shadow:

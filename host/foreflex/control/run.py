@@ -51,6 +51,11 @@ class RunFailed(ForeflexError):
         super().__init__(message)
         self.result = result
 
+    @classmethod
+    def of(cls, result: Result) -> "RunFailed":
+        cause = CURES.get(result.ended, result.ended)
+        return cls(f"the robot stopped after {result.robot_s:g} s: {cause}", result)
+
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C ended the run. `result` holds what there is of it."""
@@ -138,8 +143,7 @@ class Run:
                     progress(self.robot_s)
             result = self.close()
         if result.ended not in ASKED_ENDS:
-            cause = CURES.get(result.ended, result.ended)
-            raise RunFailed(f"the robot stopped after {result.robot_s:g} s: {cause}", result)
+            raise RunFailed.of(result)
         return result
 
     def close(self) -> Result:

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from foreflex.control.bodiless import Bench
+from foreflex.control.bodiless import Bodiless
 from foreflex.control.robot import Robot
 from foreflex.control.verdict import Difference
 from foreflex.logs import schema
@@ -46,19 +46,19 @@ class Shadow:
         self.overruled = settings or {}
         self.ticks = 0
         self._readings = logged.readings()
-        self._bench = Bench({}, map(msgspec.structs.astuple, self._readings), rule, task)
-        self.robot = Robot(self._bench, "replay")
+        self._firmware = Bodiless({}, map(msgspec.structs.astuple, self._readings), rule, task)
+        self.robot = Robot(self._firmware, "replay")
         try:
             self.setup = self._prepare(logged, rule, task)
             self.robot.call("start", run=self.setup.run, ticks=MAX_TICKS, attended=False)
         except BaseException:
             self.robot.close()
             raise
-        self.brain = self._bench.lockstep.robot.brain
+        self.brain = self._firmware.lockstep.robot.brain
         self.open_loop = bool(settings) or _learner(self.setup) != _learner(logged)
         if self.open_loop:
             # The recorded wheels do not follow these commands, which is no fault of theirs.
-            gate = self._bench.lockstep.robot.gate
+            gate = self._firmware.lockstep.robot.gate
             gate.most_stalled = gate.most_opposed = MAX_TICKS
 
     def __enter__(self) -> Self:
@@ -73,7 +73,7 @@ class Shadow:
         """Run the next ticks on these readings. Returns each tick's signals, as integers."""
         readings = as_integers(recorded, self._readings)
         self.ticks += len(readings)
-        frames = self._bench.run(readings, after_tick)
+        frames = self._firmware.run(readings, after_tick)
         return np.frombuffer(frames, np.int32).reshape(len(readings), -1)
 
     def apply(self, change: Change) -> None:

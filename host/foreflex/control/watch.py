@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Self
 
 from foreflex.control.client import Client
-from foreflex.link.connection import LinkError
 from foreflex.link.frames import sequence_of
 from foreflex.records.telemetry import Columns, decode
 from foreflex_fw.link.frames import SEQUENCE_MASK
@@ -39,10 +38,7 @@ class Watch:
         connection = self.robot.connection
         if self._stale:
             self.setup, self._stale = self.robot.describe(), False
-        while len(connection.telemetry) < max(seconds * self.setup.rate_hz, 1):
-            connection.pump()
-            if connection.silent:
-                raise LinkError(f"{connection.name}: the robot fell silent; check it and the link")
+        connection.await_telemetry(max(seconds * self.setup.rate_hz, 1))
         frames, connection.telemetry = connection.telemetry, []
         for sequence in map(sequence_of, frames):
             step = 1 if self._sequence is None else (sequence - self._sequence) & SEQUENCE_MASK

@@ -19,6 +19,7 @@ from foreflex.device.repl import Repl, interrupted
 from foreflex.device.uf2 import blank_boards, install_micropython, which_to_get
 from foreflex.link.connection import LinkError
 from foreflex_base.errors import ForeflexError
+from foreflex_base.files import shipped_in
 from foreflex_build.mpy import compiled
 from foreflex_build.user_files import user_files
 from foreflex_sim.image import OWN_FILE_MARK, dock_image, robot_image
@@ -119,7 +120,7 @@ def _asked_for(
         return Record(1, dock=True) if dock else None, None
     if dock:
         raise ForeflexError("a board is a robot or a dock; leave out --robot or --dock")
-    if isinstance(robot, str) and robot.lower() in [p.stem for p in PROFILES.glob("*.toml")]:
+    if isinstance(robot, str) and robot.lower() in shipped_in(PROFILES):
         return Record(1, shipped=robot.lower()), None
     profile = robot if isinstance(robot, Profile) else load_profile(robot)
     robot_image(profile)  # refuses an unfit profile before any board is disturbed
@@ -150,9 +151,9 @@ def _choose(board: Repl, asked: Record | None, replace: bool) -> Record:
         return msgspec.structs.replace(known, moved=was.moved if was else {})
     board.architecture()
     names = [
-        path.stem
-        for path in sorted(PROFILES.glob("*.toml"), key=lambda path: path.stem)
-        if (pins := load_profile(path).pins) and pins.family.fits(board.machine)
+        name
+        for name in shipped_in(PROFILES)
+        if (pins := load_profile(name).pins) and pins.family.fits(board.machine)
     ]
     # A Pico build runs on many boards, in any robot. The others have their motor drivers on board.
     if len(names) == 1 and not CONTROLLERS["pico"].fits(board.machine):

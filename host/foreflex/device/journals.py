@@ -49,7 +49,7 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
 
     format: Literal["foreflex-journal"] = "foreflex-journal"
     version: int = 1
-    number: int  # counts the unattended runs in this robot's life
+    number: int  # counts the unattended runs that this robot has made
     task: str
     rule: str
     seed: int

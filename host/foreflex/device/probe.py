@@ -3,14 +3,13 @@
 import numpy as np
 
 from foreflex.control.robot import Robot
-from foreflex.link.connection import LinkError
 from foreflex.records.setup import Setup
 from foreflex.records.telemetry import Columns, decode
 from foreflex_base.arrays import Floats
 from foreflex_base.errors import ForeflexError
+from foreflex_sim.modelling.circuit import SIDES
 
 RATE_HZ = 50
-SIDES = ("left", "right")
 _MOST_LOOKS = 30
 
 
@@ -31,10 +30,7 @@ class Probe:
         self.robot.status()  # its answer comes after any telemetry still under way
         connection.watch(True)
         try:
-            while len(connection.telemetry) < seconds * RATE_HZ:
-                connection.pump()
-                if connection.silent:
-                    raise LinkError(f"{connection.name}: the robot fell silent; check the link")
+            connection.await_telemetry(seconds * RATE_HZ)
             seen = decode(connection.telemetry, self.setup)
         finally:
             connection.watch(False)

@@ -14,11 +14,12 @@ from foreflex.device.faults import cure_for
 from foreflex.device.motor_fit import MotorFit, fit_motor
 from foreflex.device.motor_fit import Step as DutyStep
 from foreflex.device.owner import Owner
-from foreflex.device.probe import RATE_HZ, SIDES, Halted, Probe, counts
+from foreflex.device.probe import RATE_HZ, Halted, Probe, counts
 from foreflex.records.telemetry import Columns
 from foreflex_base.arrays import Floats
 from foreflex_base.errors import ForeflexError
 from foreflex_sim.modelling import Part, Step
+from foreflex_sim.modelling.circuit import SIDES
 from foreflex_sim.modelling.own import blaming
 from foreflex_sim.profile import Profile, profile_from
 
@@ -47,7 +48,7 @@ class Finding(msgspec.Struct, frozen=True):
         return f"{verdict:<8}{self.part:<15}{self.text}" + (f": {self.cure}" if self.cure else "")
 
 
-class Checked(msgspec.Struct, frozen=True):
+class SelfTestResult(msgspec.Struct, frozen=True):
     findings: list[Finding]
     stored: dict[str, float]  # the settings that were measured, and are now saved on the robot
 
@@ -61,7 +62,7 @@ def selftest(
     owner: Owner | None = None,
     tell: Callable[[Finding], None] = lambda found: None,
     profile: Profile | None = None,
-) -> Checked:
+) -> SelfTestResult:
     """Check each part, with the `owner`'s help. No wheel turns unless the owner allows it.
 
     The parts are those that the robot was flashed with. A user's own are tested only if their
@@ -75,7 +76,7 @@ def selftest(
     finally:
         with suppress(ForeflexError):
             robot.prepare("drive")  # which gives the button back its use
-    return Checked(test.findings, test.stored)
+    return SelfTestResult(test.findings, test.stored)
 
 
 class _Test:
@@ -110,7 +111,7 @@ class _Test:
             step()
         self.parts = parts
         if not self.may_drive:
-            self.skip("wheels", "the robot will not drive until the faults above are mended")
+            self.skip("wheels", "the robot will not drive until the faults above are corrected")
             return
         try:
             if self.wheels():

@@ -1,4 +1,4 @@
-"""The environment: one continuous life of a robot, cut into episodes."""
+"""The environment: one long run of a robot, cut into episodes."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foreflex.control.robot import MAX_SEED, Robot, StartingWeights
-from foreflex.control.run import CURES, MAX_MINUTES, RunFailed
+from foreflex.control.run import MAX_MINUTES, RunFailed
 from foreflex.gym.steering import NEUTRAL, Observation, Steering, observed
 from foreflex.records.result import Result
 from foreflex.records.setup import Setup
@@ -30,7 +30,7 @@ RESUMABLE = ("finished", "host silent")
 class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
     """A step is one of the firmware's decisions; reflexes, gate and reward are the firmware's.
 
-    `reset(seed=...)` begins a new life, in the simulator in a new world. Without a seed the life
+    `reset(seed=...)` begins a new run, in the simulator in a new world. Without a seed the run
     goes on: the robot roams until its next episode. `signals` adds telemetry to the observation.
     `wiring` sets `learn.wiring`, which is otherwise that of `weights`, or else mirrored.
     The other arguments are those of `foreflex.run`. Nothing moves before the first `reset`.
@@ -84,7 +84,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
 
     @property
     def robot_s(self) -> float:
-        """The robot's time in this life, the roaming between episodes included."""
+        """The robot's time since the last seeded reset, the roaming between episodes included."""
         steering = self.steering
         return self._earlier_s + (steering.ticks / steering.run.setup.rate_hz if steering else 0)
 
@@ -98,7 +98,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
         if seed is not None or self._closed or not (self.steering or self.results):
-            self._begin_life(int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
+            self._begin_anew(int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
         elif self.steering and self.steering.await_episode():
             return self.steering.observation, {"robot_s": self.robot_s}
         else:
@@ -141,7 +141,7 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         finally:
             self.robot.close()
 
-    def _begin_life(self, seed: int) -> None:
+    def _begin_anew(self, seed: int) -> None:
         self._stop()
         if self._closed or not self.where.get("port"):
             self.close()
@@ -177,6 +177,5 @@ class ForeflexEnv(gymnasium.Env[Observation, np.int64]):
         self._stop()
         result = self.results[-1]
         if not self.robot.simulator and result.ended not in RESUMABLE:
-            cause = CURES.get(result.ended, result.ended)
-            raise RunFailed(f"the robot stopped after {result.robot_s:g} s: {cause}", result)
+            raise RunFailed.of(result)
         return result.ended

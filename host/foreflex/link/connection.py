@@ -114,6 +114,13 @@ class Connection:
         """Whether the robot has long sent nothing. Time spent not listening does not count."""
         return self._unheard_s > PATIENCE_S
 
+    def await_telemetry(self, count: float) -> None:
+        """Read until `telemetry` holds so many frames."""
+        while len(self.telemetry) < count:
+            self.pump()
+            if self.silent:
+                raise LinkError(f"{self.name}: the robot fell silent; check it and the link")
+
     def carry(self, action: int) -> None:
         """Send the `external` rule's action now and in each later heartbeat, so none is lost."""
         self._beat = _beat_with(self._session, action)

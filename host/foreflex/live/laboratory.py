@@ -18,7 +18,7 @@ from foreflex.live.station import Station
 from foreflex.logs.writer import FOLDER
 from foreflex.records.weights import Weights
 from foreflex_base.errors import ForeflexError
-from foreflex_base.settings import Parameter, Value, to_robot
+from foreflex_base.settings import Parameter, Value, by_plain_name, to_robot
 from foreflex_sim.arenas.arena import Arena, Change
 from foreflex_sim.arenas.layouts import DRAWN, load_arena
 from foreflex_sim.arenas.starts import Pose
@@ -32,7 +32,7 @@ class Laboratory:
         self, menu: Menu, settings: Mapping[str, object] | None = None, logs: Path = FOLDER
     ) -> None:
         self.menu, self.logs = menu, logs
-        self.settings = {name.strip().lower(): value for name, value in (settings or {}).items()}
+        self.settings = by_plain_name(settings)
         self.stations: list[Station] = []
         self.start: Pose | None = None  # unless it is drawn from the seed
         self.pace = Pace()

@@ -9,6 +9,7 @@ from foreflex.control.robot import MAX_SEED
 from foreflex.control.simulation import usual_place
 from foreflex.records.tasks import Task, built_in_tasks, declared, tasks_in
 from foreflex_base.errors import ForeflexError, unknown
+from foreflex_base.files import shipped_in
 from foreflex_build.user_files import catalog_with, is_user_file, short_name
 from foreflex_sim.arenas.layouts import ARENAS, DRAWN
 from foreflex_sim.profile import PROFILES
@@ -38,8 +39,8 @@ class Menu:
         seed: int,
     ) -> None:
         self.tasks = [name for name, each in built_in_tasks().items() if each.scores]
-        self.robots = sorted(path.stem for path in PROFILES.glob("*.toml"))
-        self.arenas = sorted([*DRAWN, *(path.stem for path in ARENAS.glob("*.toml"))])
+        self.robots = shipped_in(PROFILES)
+        self.arenas = sorted([*DRAWN, *shipped_in(ARENAS)])
         self.rule_files = [str(file) for file in (rule, beside) if is_user_file(file)]
         task = _entered(task or self.tasks[0], self.tasks)
         usual_arena, usual_robot = usual_place(task)

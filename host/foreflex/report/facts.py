@@ -8,6 +8,7 @@ import msgspec
 from foreflex.logs.reader import Log
 from foreflex.records.setup import Setup
 from foreflex.report.html import Table
+from foreflex_base.files import shipped_in
 from foreflex_base.settings import built_in
 from foreflex_base.words import counted
 from foreflex_fw.core.context import FROZEN
@@ -137,7 +138,7 @@ def _arena(setup: Setup) -> str:
 
 def _arena_name(setup: Setup) -> str | None:
     """A log holds its arena and not the name, so a shipped one is known by its looks."""
-    names = *DRAWN, *(path.stem for path in ARENAS.glob("*.toml"))
+    names = *DRAWN, *shipped_in(ARENAS)
     return next((name for name in names if load_arena(name, setup.seed) == setup.arena), None)
 
 

@@ -71,9 +71,9 @@ def demo(
         results = {}
         for rule in rules:
             given: dict[str, Any] = shared | {"arena": where}
-            life = run("dock", rule, minutes=minutes, log=False, **given)
-            given["arena"] = where.as_left_at(life.robot_s)
-            results[rule] = evaluate("dock", rule, trials=TRIALS, weights=life.weights, **given)
+            learned = run("dock", rule, minutes=minutes, log=False, **given)
+            given["arena"] = where.as_left_at(learned.robot_s)
+            results[rule] = evaluate("dock", rule, trials=TRIALS, weights=learned.weights, **given)
         shares = (
             f"{rule} {result.docked_within(WITHIN_S):.0%}" for rule, result in results.items()
         )
@@ -81,10 +81,10 @@ def demo(
         return results
 
     say(f"1/4 Foraging for {FORAGE_MINUTES} minutes, learning to avoid and to dock at once")
-    life = run("forage", minutes=FORAGE_MINUTES, **shared)
-    say(f"    {_foraged(life)}")
-    assert life.log
-    forage = load_log(life.log)
+    foraging = run("forage", minutes=FORAGE_MINUTES, **shared)
+    say(f"    {_foraged(foraging)}")
+    assert foraging.log
+    forage = load_log(foraging.log)
 
     say(f"2/4 Avoiding obstacles for {AVOID_MINUTES} minutes")
     avoid = {"reflex only": logged("reflex"), "hand-wired": logged("fixed"), "ICO": logged("ico")}
@@ -93,7 +93,7 @@ def demo(
     say(f"3/4 Learning to dock for {DOCK_MINUTES} minutes, then {TRIALS} trials from random starts")
     trials = docking(world, DOCK_MINUTES, "actor-critic", "braitenberg", "random")
 
-    say("4/4 Crossing the wires in mid-life: first the range sensors', then the receivers'")
+    say("4/4 Crossing the wires during a run: first the range sensors', then the receivers'")
     order = tuple(reversed(range(len(forage.setup.readings("ranges")))))
     rewired = changed(Change(60 * CROSSED_MINUTES, range_order=order))
     crossed = {
@@ -162,11 +162,13 @@ def demo(
         lead = (
             f"A simulated robot with noise on. Each learner starts from zero weights. Seed {seed}."
         )
-        lives = {f"avoid, {label}": log.result.summary() for label, log in avoid.items()}
+        summaries = {f"avoid, {label}": log.result.summary() for label, log in avoid.items()}
         rounds = {f"after {DOCK_MINUTES} minutes": trials, "after the wires were crossed": swapped}
         tables = [
             Table("The rules", {"what it does": RULES}),
-            Table("Avoiding and foraging", lives | {"forage, actor-critic": life.summary()}),
+            Table(
+                "Avoiding and foraging", summaries | {"forage, actor-critic": foraging.summary()}
+            ),
             Table(
                 f"Docking, in {TRIALS} trials from random starts",
                 {
@@ -178,7 +180,7 @@ def demo(
             ),
         ]
         title = "foreflex: learning to act before the reflex"
-        said = [_findings(avoid, trials, swapped, life), lead]
+        said = [_findings(avoid, trials, swapped, foraging), lead]
         write_page(path, title, as_html(title, said, tables, panels))
         if animation:
             say("Drawing the animation")
@@ -188,7 +190,7 @@ def demo(
 
 
 def _findings(
-    avoid: dict[str, Log], trials: dict[str, Result], swapped: dict[str, Result], life: Result
+    avoid: dict[str, Log], trials: dict[str, Result], swapped: dict[str, Result], foraging: Result
 ) -> str:
     bumps = {label: counted(len(log.result.bumps_at_s), "bump") for label, log in avoid.items()}
     before, after = (
@@ -201,13 +203,14 @@ def _findings(
         f"learned to dock within {WITHIN_S} s in {before['actor-critic']} of trials, against "
         f"{before['braitenberg']} for hand wiring and {before['random']} by chance. With the "
         f"receivers' wires crossed it reached {after['actor-critic']}, and hand wiring "
-        f"{after['braitenberg']}. Foraging for {FORAGE_MINUTES} minutes, it made {_foraged(life)}."
+        f"{after['braitenberg']}. Foraging for {FORAGE_MINUTES} minutes, it made "
+        f"{_foraged(foraging)}."
     )
 
 
-def _foraged(life: Result) -> str:
-    flat = counted(life.flat_batteries, "flat battery", "flat batteries")
-    return f"{counted(len(life.attempts), 'trip')} home, with {flat}"
+def _foraged(foraging: Result) -> str:
+    flat = counted(foraging.flat_batteries, "flat battery", "flat batteries")
+    return f"{counted(len(foraging.attempts), 'trip')} home, with {flat}"
 
 
 def _roamed(result: Result) -> str:

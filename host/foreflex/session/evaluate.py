@@ -39,7 +39,7 @@ def evaluate(
     """Place the robot `trials` times and let it try, with learning off and exploration on.
 
     The task is by default the first that has trials.
-    The result strings the trials together. With `log`, each trial has its own numbered file.
+    The result has the trials end to end. With `log`, each trial has its own numbered file.
     An arena's clock starts from zero in each trial. `attend` may read and steer each trial.
     """
     task = task or with_trials()[0]
@@ -81,7 +81,7 @@ def evaluate(
             show(trial + 1)
             if results[-1].ended != "finished":
                 break
-    return replace(_strung(results), seed=seed, wall_s=round(time.monotonic() - began_s, 3))
+    return replace(_end_to_end(results), seed=seed, wall_s=round(time.monotonic() - began_s, 3))
 
 
 def _check_whole(setup: Setup) -> None:
@@ -119,7 +119,7 @@ def _place(robot: Robot, trial: int, trials: int, from_dock_m: float) -> None:
     count_down()
 
 
-def _strung(results: list[Result]) -> Result:
+def _end_to_end(results: list[Result]) -> Result:
     """The trials end to end, on one clock."""
     clock_s, bumps_at_s, attempts = 0.0, [], []
     for result in results:

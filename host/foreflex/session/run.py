@@ -47,7 +47,7 @@ def open_robot(
     seed: int, task: str | Path, rule: str | Path | None = None, /, **where: Unpack[Where]
 ) -> Robot:
     if stray := where.keys() - Where.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {stray.pop()!r}")
+        raise TypeError(f"unexpected keyword argument {min(stray)!r}")
     port = where.get("port")
     runtime: str | Launcher = where.get("runtime") or "cpython"
     if runtime == "board":

@@ -67,18 +67,18 @@ def serve_many(
     over = threading.Event()
     with ThreadPoolExecutor(count) as pool:
         try:
-            lives = [
+            servers = [
                 pool.submit(
                     serve, seed=seed + n, wifi=f"{wifi}{n + 1}", until=over.is_set, **options
                 )
                 for n in range(count)
             ]
-            while not (until() or wait(lives, 0.1, FIRST_COMPLETED).done):
+            while not (until() or wait(servers, 0.1, FIRST_COMPLETED).done):
                 pass
         finally:
             over.set()
-    for life in lives:
-        life.result()
+    for server in servers:
+        server.result()
 
 
 def _on_cable(socket: bool) -> closing[Endpoint]:

@@ -9,13 +9,13 @@ from foreflex_base.settings import Value
 
 Changes = tuple[tuple[str, Value], ...]
 
-TOLD_ITS_BODY: Changes = (("learn.wiring", "mirrored"),)
+MIRRORED: Changes = (("learn.wiring", "mirrored"),)
 # By the words that they have in a table. Each is tried only where the learner reads it.
 TAKEN_AWAY: dict[Changes, str] = {
     (("learn.frozen", True),): "frozen at birth",
     (("sides.turn_gain", 0), ("sides.bump_gain", 0)): "no sides",
     (("places.enabled", False),): "no map",
-    TOLD_ITS_BODY: "mirrored",
+    MIRRORED: "mirrored",
 }
 
 
@@ -31,7 +31,11 @@ def ablations(design: Design, learner: str) -> list[tuple[str, Changes]]:
     if roles.get(learner, "learner") != "learner":
         raise ForeflexError(f"{learner} does not learn here; give --ablate a learning rule")
     found: list[tuple[str, Changes]] = [(learner, ())]
-    found += [(learner, changes) for changes in TAKEN_AWAY if _matter(design, learner, changes)]
+    found += [
+        (learner, changes)
+        for changes in TAKEN_AWAY
+        if _makes_a_difference(design, learner, changes)
+    ]
     for rule in sorted(rule for rule, role in roles.items() if role == "baseline"):
         if (action := f"{rule}.action") in design.parameters:
             agent = next(name for name, role in roles.items() if role == "agent")
@@ -39,12 +43,12 @@ def ablations(design: Design, learner: str) -> list[tuple[str, Changes]]:
         else:
             found.append((rule, ()))
         # Weights set by hand, on a body that it is told of, make a hand-wired robot.
-        if f"{rule}.weight" in design.parameters and _matter(design, rule, TOLD_ITS_BODY):
-            found.append((rule, TOLD_ITS_BODY))
+        if f"{rule}.weight" in design.parameters and _makes_a_difference(design, rule, MIRRORED):
+            found.append((rule, MIRRORED))
     return found
 
 
-def _matter(design: Design, rule: str, changes: Changes) -> bool:
+def _makes_a_difference(design: Design, rule: str, changes: Changes) -> bool:
     settings = _prepared(design, rule).settings
     if all(settings[name] == value for name, value in changes):
         return False

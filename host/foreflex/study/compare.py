@@ -46,7 +46,7 @@ def compare(
     """Run every combination from zero weights, and write tables and figures into the folder `out`.
 
     By default all the task's rules take part, baselines first. `sweep` gives the values of each
-    swept setting. With `trials`, each life ends with `evaluate`. Runs in `out` are reused.
+    swept setting. With `trials`, each run ends with `evaluate`. Runs in `out` are reused.
     With `ablate`, one rule, or else the task's default, stands beside its controls.
     """
     design = Design(task, rules, robot, arenas, config, settings)

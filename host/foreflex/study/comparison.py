@@ -112,12 +112,12 @@ class Comparison:
         )
 
     def ended_early(self, condition: Condition) -> int:
-        return sum(outcome.life.ended != "finished" for outcome in self.outcomes[condition])
+        return sum(outcome.result.ended != "finished" for outcome in self.outcomes[condition])
 
     def invalid_sensors(self, condition: Condition) -> list[str]:
-        """Those that gave only invalid readings in some life."""
-        lives = [outcome.life for outcome in self.outcomes[condition]]
-        return sorted({name for life in lives for name in life.invalid_sensors})
+        """Those that gave only invalid readings in some run."""
+        results = [outcome.result for outcome in self.outcomes[condition]]
+        return sorted({name for result in results for name in result.invalid_sensors})
 
     @cached_property
     def bins_s(self) -> list[tuple[float, float]]:
@@ -129,9 +129,9 @@ class Comparison:
 
     def curve(self, condition: Condition, curve: Curve) -> list[stats.Estimate]:
         """An estimate for each of `bins_s`."""
-        lives = [outcome.life for outcome in self.outcomes[condition]]
+        results = [outcome.result for outcome in self.outcomes[condition]]
         return [
-            stats.ratio(*np.transpose([curve.of(Stretch(life, *bin_s)) for life in lives]))
+            stats.ratio(*np.transpose([curve.of(Stretch(result, *bin_s)) for result in results]))
             for bin_s in self.bins_s
         ]
 

@@ -1,4 +1,4 @@
-"""One simulated life, described so fully that any process on any machine gives the same result."""
+"""One simulated run, described so fully that any process on any machine gives the same result."""
 
 import hashlib
 import tempfile
@@ -13,6 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 import foreflex
+import foreflex_base
+import foreflex_build
 import foreflex_fw
 import foreflex_sim
 from foreflex.control.run import RunFailed
@@ -40,7 +42,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     arena: Arena
     profile: Profile
     settings: dict[str, Value]
-    trials: int = 0  # of `evaluate`, with the weights and in the world that the life ends with
+    trials: int = 0  # of `evaluate`, with the weights and in the world that the run ends with
 
     @property
     def key(self) -> str:
@@ -62,7 +64,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Outcome(msgspec.Struct, frozen=True):
-    life: Result
+    result: Result
     trials: Result | None = None
 
 
@@ -75,7 +77,7 @@ def digest(content: object) -> str:
 def code() -> str:
     """A fingerprint of the source: firmware, simulator, and the host, which scores."""
     fingerprint = hashlib.sha256()
-    for package in foreflex_fw, foreflex_sim, foreflex:
+    for package in foreflex_fw, foreflex_base, foreflex_build, foreflex_sim, foreflex:
         for path in sorted(Path(package.__path__[0]).rglob("*.py"), key=Path.as_posix):
             fingerprint.update(path.read_text(encoding="utf-8").encode())
     return fingerprint.hexdigest()[:12]
@@ -111,16 +113,16 @@ def perform(job: Job, expected_code: str, compile_kernels: bool) -> Outcome:
         if compile_kernels:
             compiled.compile_kernels()
         try:
-            life = run(task, rule, minutes=job.minutes, **shared)
+            result = run(task, rule, minutes=job.minutes, **shared)
         except RunFailed as failure:
             assert failure.result
-            life = failure.result
+            result = failure.result
         trials = None
-        if job.trials and life.ended == "finished":
-            shared["arena"] = job.arena.as_left_at(life.robot_s)
+        if job.trials and result.ended == "finished":
+            shared["arena"] = job.arena.as_left_at(result.robot_s)
             try:
-                trials = evaluate(task, rule, weights=life.weights, trials=job.trials, **shared)
+                trials = evaluate(task, rule, weights=result.weights, trials=job.trials, **shared)
             except RunFailed as failure:
                 assert failure.result
-                life = replace(life, ended=f"{failure.result.ended}, in a trial")
-    return Outcome(replace(life, weights=None), trials and replace(trials, weights=None))
+                result = replace(result, ended=f"{failure.result.ended}, in a trial")
+    return Outcome(replace(result, weights=None), trials and replace(trials, weights=None))

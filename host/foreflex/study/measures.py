@@ -1,4 +1,4 @@
-"""What is measured of a life. Each figure is an amount over a total, so that seeds pool."""
+"""What is measured of a run. Each figure is an amount over a total, so that seeds pool."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -77,11 +77,11 @@ class Measure:
 
 
 def _recent_bumps(outcome: Outcome) -> Share:
-    return Stretch(outcome.life, max(outcome.life.robot_s - RECENT_S, 0)).bumps_per_min()
+    return Stretch(outcome.result, max(outcome.result.robot_s - RECENT_S, 0)).bumps_per_min()
 
 
 def _of_last_lap(figure: Callable[[Lap], float]) -> Callable[[Outcome], Share]:
-    return lambda o: (figure(laps[-1]), 1) if (laps := Stretch(o.life).laps) else (0, 0)
+    return lambda o: (figure(laps[-1]), 1) if (laps := Stretch(o.result).laps) else (0, 0)
 
 
 # A task's declaration names these. Any other name is that of a signal, whose mean is taken.
@@ -97,21 +97,23 @@ CURVES = {
         Curve("line_error_mm", "Error, mm RMS", Stretch.line_error_mm),
     )
 }
-OF_WHOLE_LIVES = {
+OF_WHOLE_RUNS = {
     measure.name: measure
     for measure in (
-        Measure("bumps", "Bumps", lambda o: (len(o.life.bumps_at_s), 1)),
-        Measure("contact_s", "Contact, s", lambda o: (o.life.contact_s, 1)),
+        Measure("bumps", "Bumps", lambda o: (len(o.result.bumps_at_s), 1)),
+        Measure("contact_s", "Contact, s", lambda o: (o.result.contact_s, 1)),
         Measure("bumps_per_min_last_2min", "Bumps a minute" + RECENTLY, _recent_bumps),
-        Measure("cells_last_2min", "Cells" + RECENTLY, lambda o: (o.life.cells_last_2min or 0, 1)),
-        Measure("distance_m", "Distance, m", lambda o: (o.life.distance_m, 1)),
-        Measure("laps", "Laps", lambda o: (len(Stretch(o.life).laps), 1)),
-        Measure("lost_laps", "Lost laps", lambda o: (sum(x.lost for x in o.life.laps or ()), 1)),
+        Measure(
+            "cells_last_2min", "Cells" + RECENTLY, lambda o: (o.result.cells_last_2min or 0, 1)
+        ),
+        Measure("distance_m", "Distance, m", lambda o: (o.result.distance_m, 1)),
+        Measure("laps", "Laps", lambda o: (len(Stretch(o.result).laps), 1)),
+        Measure("lost_laps", "Lost laps", lambda o: (sum(x.lost for x in o.result.laps or ()), 1)),
         Measure("last_lap_s", "Last lap, s", _of_last_lap(lambda lap: lap.duration_s), ".2f"),
         Measure(
             "last_lap_error_mm", "Last lap, mm RMS", _of_last_lap(lambda x: 1e3 * x.rms_error_m)
         ),
-        Measure("flat_batteries", "Flat batteries", lambda o: (o.life.flat_batteries, 1)),
+        Measure("flat_batteries", "Flat batteries", lambda o: (o.result.flat_batteries, 1)),
     )
 }
 
@@ -121,21 +123,21 @@ def curve_named(name: str) -> Curve:
 
 
 def measure_named(name: str) -> Measure:
-    return OF_WHOLE_LIVES.get(name) or _in_life(curve_named(name))
+    return OF_WHOLE_RUNS.get(name) or _in_run(curve_named(name))
 
 
 def measures(task: Task, trials: bool, minutes: float) -> list[Measure]:
     """The task's scores and then, with `trials`, those of them that a trial has too."""
-    in_trials = [name for name in task.scores if trials and name not in OF_WHOLE_LIVES]
-    in_life = list(map(measure_named, task.scores))
+    in_trials = [name for name in task.scores if trials and name not in OF_WHOLE_RUNS]
+    in_run = list(map(measure_named, task.scores))
     if 60 * minutes <= RECENT_S:
-        in_life = [replace(each, label=each.label.removesuffix(RECENTLY)) for each in in_life]
-    return [*in_life, *(_in_trials(curve_named(n)) for n in in_trials)]
+        in_run = [replace(each, label=each.label.removesuffix(RECENTLY)) for each in in_run]
+    return [*in_run, *(_in_trials(curve_named(n)) for n in in_trials)]
 
 
-def _in_life(curve: Curve) -> Measure:
+def _in_run(curve: Curve) -> Measure:
     return Measure(
-        curve.name, curve.label, lambda outcome: curve.of(Stretch(outcome.life)), curve.form
+        curve.name, curve.label, lambda outcome: curve.of(Stretch(outcome.result)), curve.form
     )
 
 

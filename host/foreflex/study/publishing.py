@@ -100,14 +100,14 @@ def _curves(comparison: Comparison) -> Iterator[Row]:
 def _runs(comparison: Comparison) -> Iterator[Row]:
     for condition, outcomes in comparison.outcomes.items():
         for outcome in outcomes:
-            life = outcome.life
+            result = outcome.result
             shares = {measure.name: measure.of(outcome) for measure in comparison.measures}
             yield {
                 **condition.columns(),
-                "seed": life.seed,
-                "robot_s": life.robot_s,
-                "ended": life.ended,
-                "attempts": len(life.attempts),
+                "seed": result.seed,
+                "robot_s": result.robot_s,
+                "ended": result.ended,
+                "attempts": len(result.attempts),
                 **{name: round(a / b, 6) if b else None for name, (a, b) in shares.items()},
-                "weights_crc32": life.weights_crc32,
+                "weights_crc32": result.weights_crc32,
             }

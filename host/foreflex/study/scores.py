@@ -1,4 +1,4 @@
-"""What `tune` makes small. A life that ended early costs more than any other."""
+"""What `tune` makes small. A run that ended early costs more than any other."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,33 +21,33 @@ class Cost:
     wants_trials: bool = False  # if the task has them
 
 
-def _bumps_per_min(life: Result) -> float:
-    return len(life.bumps_at_s) / (life.robot_s / 60)
+def _bumps_per_min(result: Result) -> float:
+    return len(result.bumps_at_s) / (result.robot_s / 60)
 
 
 def _unseen_floor(job: Job, outcome: Outcome) -> float:
     """Circling on the spot avoids every bump, so the floor that was seen counts too."""
-    life = outcome.life
-    if life.ended != "finished":
+    result = outcome.result
+    if result.ended != "finished":
         return 1
     floor_cells = job.arena.size_m[0] * job.arena.size_m[1] / CELL_M**2
-    return 1 - min((life.cells_last_2min or 0) / floor_cells, 1) / (1 + _bumps_per_min(life))
+    return 1 - min((result.cells_last_2min or 0) / floor_cells, 1) / (1 + _bumps_per_min(result))
 
 
 def _search_and_bumps(job: Job, outcome: Outcome) -> float:
-    seconds, searches = Stretch(outcome.trials or outcome.life).search_s()
-    if outcome.life.ended != "finished" or not searches:
+    seconds, searches = Stretch(outcome.trials or outcome.result).search_s()
+    if outcome.result.ended != "finished" or not searches:
         return FAILED_S
-    return seconds / searches + _bumps_per_min(outcome.life)
+    return seconds / searches + _bumps_per_min(outcome.result)
 
 
 def _late_and_safe(figure: Callable[[Stretch], Share]) -> Callable[[Job, Outcome], float]:
     def of(job: Job, outcome: Outcome) -> float:
-        life = outcome.life
-        amount, laps = figure(Stretch(life, life.robot_s / 2))
-        if life.ended != "finished" or not laps:
+        result = outcome.result
+        amount, laps = figure(Stretch(result, result.robot_s / 2))
+        if result.ended != "finished" or not laps:
             return FAILED_S
-        return amount / laps * (1 + sum(lap.lost for lap in life.laps or ()) / 10)
+        return amount / laps * (1 + sum(lap.lost for lap in result.laps or ()) / 10)
 
     return of
 
@@ -84,6 +84,6 @@ def cost_of(task: Task) -> Cost:
 
     def of(job: Job, outcome: Outcome) -> float:
         amount, total = measure.of(outcome)
-        return sign * amount / total if total and outcome.life.ended == "finished" else FAILED
+        return sign * amount / total if total and outcome.result.ended == "finished" else FAILED
 
     return Cost("minus " * (sign < 0) + measure.label.lower(), of)

@@ -58,7 +58,7 @@ def tune(
 ) -> Tuned:
     """Search the learner's settings, or `params` (names, each with (low, high) or None).
 
-    Every candidate lives the same `seeds`, each with its own body and the next of `arenas`.
+    Every candidate runs on the same `seeds`, each with its own body and the next of `arenas`.
     `bodies` gives each seed's profile, if they are to differ by more than `body_spread`.
     The `--config` file goes to `save`, or into the folder `out`, whose runs are reused.
     """
@@ -66,7 +66,7 @@ def tune(
     design = Design(task, rule, robot, arenas, config, settings)
     learner = design.rules[0] if rule else design.task.default_rule
     cost = cost_of(design.task)
-    life_minutes = design.task.tune_minutes if minutes is None else minutes
+    run_minutes = design.task.tune_minutes if minutes is None else minutes
     searched = seed_range(first_seed, seeds)
     fresh = seed_range(searched.stop, check_seeds)
     total = candidates * seeds + 2 * check_seeds
@@ -81,31 +81,31 @@ def tune(
         check_file(save)
         check_new(Path(save))
 
-    def lives(changes: Settings, numbers: range) -> list[Job]:
+    def jobs_for(changes: Settings, numbers: range) -> list[Job]:
         trials = TRIALS if design.task.trial and cost.wants_trials else 0
         return [
             replace(
-                design.job(learner, arena, seed, life_minutes, changes, trials),
+                design.job(learner, arena, seed, run_minutes, changes, trials),
                 profile=varied(bodies(seed) if bodies else design.profile, seed, body_spread),
             )
             for seed, arena in zip(numbers, cycle(design.arenas))
         ]
 
-    rehearse(lives({}, searched[: len(design.arenas)]))
+    rehearse(jobs_for({}, searched[: len(design.arenas)]))
     space = axes(design, learner, params)
     spans = {name: (axis.low, axis.high) for name, axis in space.items()}
-    key = digest([lives({}, searched), spans, candidates, check_seeds])
+    key = digest([jobs_for({}, searched), spans, candidates, check_seeds])
     name = f"tune-{Path(design.task.name).stem}-{key[:8]}"
     with (
         workers(jobs, cluster) as spread,
         progress_bar(f"tune {design.task.name}", total, "runs", progress) as show,
     ):
         folder = Folder(Path(out) if out else FOLDER / name)
-        pool = Pool(folder, spread, life_minutes * total, show)
+        pool = Pool(folder, spread, run_minutes * total, show)
 
         def costs(batch: list[Settings], numbers: range) -> Floats:
             """A row for each candidate, and a column for each seed."""
-            work = [job for changes in batch for job in lives(changes, numbers)]
+            work = [job for changes in batch for job in jobs_for(changes, numbers)]
             return np.reshape(list(map(cost.of, work, pool.outcomes(work))), (len(batch), -1))
 
         tried = _search(space, candidates, first_seed, lambda batch: costs(batch, searched))

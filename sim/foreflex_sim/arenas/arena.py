@@ -9,8 +9,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 from msgspec.structs import fields, replace
-from numpy.typing import NDArray
 
+from foreflex_base.arrays import Floats
 from foreflex_base.files import Section
 
 PAD_RADIUS_M = 0.12
@@ -30,7 +30,6 @@ SOURCES = {
     "lamp": "a lamp; add a [[lamp]] table with at_m = [x, y]",
 }
 
-Floats = NDArray[np.float64]
 Coordinate = Annotated[float, Meta(ge=-10, le=10)]
 Point = tuple[Coordinate, Coordinate]
 Angle = Annotated[float, Meta(ge=-360, le=360)]

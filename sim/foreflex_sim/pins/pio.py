@@ -11,14 +11,8 @@ FIFO_WORDS = 4
 _WORD = 0xFFFFFFFF
 _JMP, _WAIT, _IN, _OUT, _PUSH, _MOV, _SET = 0, 1, 2, 3, 4, 5, 7
 _PULL_BLOCK = 5
-_PINS, _X, _Y, _PINDIRS, _ISR, _OSR = (
-    0,
-    1,
-    2,
-    4,
-    6,
-    7,
-)  # operand codes; 3, which reads zero, is null
+# The codes of the operands. 3 is null, which reads zero.
+_PINS, _X, _Y, _PINDIRS, _ISR, _OSR = 0, 1, 2, 4, 6, 7
 
 
 @dataclass

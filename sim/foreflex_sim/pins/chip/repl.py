@@ -1,4 +1,4 @@
-"""One life of the interpreter, as rp2's main.c leads it: boot.py, main.py, then the REPL."""
+"""From one reset to the next, as in rp2's main.c: boot.py, main.py, then the REPL."""
 
 import os
 import sys
