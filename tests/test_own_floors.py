@@ -10,6 +10,7 @@ from PIL import Image
 import foreflex
 from foreflex_sim.arenas import ros_map
 from foreflex_sim.arenas.layouts import load_arena
+from foreflex_sim.arenas.pictures import read_picture
 from foreflex_sim.arenas.shading import darkness
 from tests.support.commands import refusal
 
@@ -125,3 +126,13 @@ def test_a_windows_path_is_shown_as_it_was_typed(folder):
 def test_an_empty_file_name_is_refused_by_its_key(folder, text):
     (folder / "arena.toml").write_text(text)
     assert "must name a file" in refusal("run", "avoid", "--arena", "arena.toml")
+
+
+def test_damaged_metadata_gives_no_warning_and_no_traceback(folder, recwarn):
+    picture = Image.new("L", (4, 4), 254)
+    picture.save("photo.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0\x09\0cut")
+    assert (read_picture(folder / "photo.jpg")[0] == 254).all() and not recwarn
+    picture.save(scan := folder / "scan.tif")
+    scan.write_bytes(scan.read_bytes().replace(b"\x11\x01\x04\0", b"\x11\x01\x07\0"))  # its offset
+    with pytest.raises(foreflex.ForeflexError, match="not a whole picture"):
+        read_picture(scan)

@@ -26,7 +26,7 @@ def read_picture(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     too_large = ForeflexError(f"{path}: over {MAX_PIXELS:,} pixels; scale it down, or crop it")
     try:
         with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            warnings.catch_warnings(action="ignore"),  # of its size, or of damaged metadata
             Image.open(path) as picture,
         ):
             if picture.width * picture.height > MAX_PIXELS:
@@ -38,7 +38,7 @@ def read_picture(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
             both = np.asarray(upright.convert("RGBA").convert("LA"))
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError) as error:
         if cause := getattr(error, "strerror", None):
             raise ForeflexError(f"{path}: {cause}; check the path") from None
         raise ForeflexError(f"{path}: not a whole picture; save it as PNG") from None
