@@ -8,6 +8,7 @@ from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.wheels import Wheels
+from foreflex_fw.kernels.fixed_point import times
 from foreflex_fw.kernels.motion import blocked
 from foreflex_fw.portable import zeros
 
@@ -28,10 +29,13 @@ class BumpReflex:
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
-        self.hold_ticks = settings.ticks(HOLD)
+        self.hold_ticks = self.usual_hold_ticks = settings.ticks(HOLD)
         self.stall_ticks = settings.ticks(STALL)
         self.touch_mm = settings.scaled(TOUCH, 1000)
         self.rate_hz = settings.scaled(RATE)
+
+    def set_caution(self, share: int) -> None:
+        self.hold_ticks = times(self.usual_hold_ticks, share)
 
     def step(self, nearer_side: int) -> int:
         """1 while reacting to something on the left, -1 on the right, else 0.

@@ -14,6 +14,7 @@ from foreflex_fw.core.declarations import RATE, Param, Settings
 from foreflex_fw.core.senses import TRACK, Senses
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION, divide
+from foreflex_fw.kernels.fixed_point import times
 from foreflex_fw.portable import zeros
 
 SLIP = Param(
@@ -48,7 +49,7 @@ class FeltReflex(BumpReflex):
     def set_limits(self, settings: Settings) -> None:
         self.most_slip_mrad_s = settings.scaled(SLIP, 1000)
         self.most_jolt_mm_s2 = settings.scaled(JOLT, 1000)
-        self.near_mm = settings.scaled(NEAR, 1000)
+        self.near_mm = self.usual_near_mm = settings.scaled(NEAR, 1000)
         self.mrad_per_mm = divide(MILLION << 8, settings[TRACK])
         rate_hz = settings.scaled(RATE)
         self.most_still = settings.scaled(STILL, 1000 * rate_hz)  # a sum of speeds in mm/s
@@ -56,17 +57,24 @@ class FeltReflex(BumpReflex):
         self.settle_ticks = SETTLE_MS * rate_hz // 1000
         self.cornered_ticks = CORNERED_MS * rate_hz // 1000
 
+    def set_caution(self, share: int) -> None:
+        BumpReflex.set_caution(self, share)
+        self.near_mm = times(self.usual_near_mm, share)
+
     def step(self, nearer_side: int) -> int:
         felt = self._slips() if self.gyro else 0
         if self.side:
             self.last_side = self.side
-            self.tries += self.began
+            if self.began:
+                self.tries += 1
+                # What has built up while it pushed would hold a wheel against the obstacle.
+                self.wheels.integral[0] = self.wheels.integral[1] = 0
             felt = self.calm_ticks = self.still = self.slip_mrad_s = 0
         elif self.calm_ticks < self.settle_ticks:
             felt = 0
         elif self._jolted():
             felt = self.slip_mrad_s or nearer_side
-        elif self._sees_it():
+        elif self._sees_it() or self.wheels.stalled_ticks > self.stall_ticks:
             felt = felt or nearer_side
         if self.calm_ticks < self.cornered_ticks:
             self.calm_ticks += 1

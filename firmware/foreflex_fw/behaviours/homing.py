@@ -5,6 +5,7 @@
 | lost          | yes               | the map                                      |
 | lost          | no                | the seeker or, if it goes straight, openness |
 
+For `seek.detour_s` after a bump nobody steers, or it would turn back into the same obstacle.
 Underneath, roaming adds its wander, learned avoidance and the bump reflex.
 """
 
@@ -29,6 +30,10 @@ CLOSE = Param(
     "seek.close_counts", 12, (1, 17), "", "From this beacon sum on, walls are not avoided", True
 )
 LOOK = Param("seek.look_s", 1.5, (0, 60), "s", "Unheard this long, the map of places takes over")
+DETOUR = Param("seek.detour_s", 0, (0, 10), "s", "After a bump in a search, it drives on this long")
+CAUTION = Param(
+    "seek.caution", 1, (0.3, 1), "", "Share of its clearance and reflex that it keeps in a search"
+)
 
 
 class Homing(Task):
@@ -46,8 +51,9 @@ class Homing(Task):
         # Bound once, for speed.
         self.do_chore = self.chores.step
         self.seek, self.steer, self.drive_on = self.seeker.step, self.map.steer, self.roaming.step
-        self.unheard_ticks = 0
-        self.map_steers = False
+        self.unheard_ticks = self.detour_ticks = 0
+        self.bold = False
+        self.overruled = False  # whether the seeker has stood aside
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
@@ -55,11 +61,16 @@ class Homing(Task):
         self.bump_reward = settings.scaled(BUMPED, ONE)
         self.close = settings.scaled(CLOSE)
         self.look_ticks = settings.ticks(LOOK)
+        self.caution = settings.scaled(CAUTION, ONE)
+        self.whole_detour_ticks = settings[DETOUR] and settings.ticks(DETOUR)
 
     def chart(self) -> "tuple[dict[str, Any], bytes]":
         return self.map.chart()
 
     def roam(self) -> None:
+        if self.bold:
+            self.bold = False
+            self.roaming.set_caution(ONE)
         self.drive_on(0, False)
         self.do_chore()
 
@@ -69,8 +80,10 @@ class Homing(Task):
 
     def begin_search(self) -> None:
         self.mode[0] = SEARCHING
-        self.unheard_ticks = 0
-        self.map_steers = False
+        self.unheard_ticks = self.detour_ticks = 0
+        self.overruled = False
+        self.bold = True
+        self.roaming.set_caution(self.caution)
         self.seeker.begin()
         self.map.begin()
 
@@ -92,21 +105,26 @@ class Homing(Task):
     def _turn_mrad_s(self, left: int, right: int) -> int:
         self.unheard_ticks = 0 if left + right > 1 else self.unheard_ticks + 1
         lost = self.unheard_ticks > self.look_ticks
-        turn = self.steer() if lost else None
-        if turn is not None and (self.map_steers or self._hand_to_map()):
+        reflex = self.roaming.reflex
+        if reflex.side:
+            self.detour_ticks = self.whole_detour_ticks
+        elif self.detour_ticks:
+            self.detour_ticks -= 1
+        turn = 0 if self.detour_ticks else self.steer() if lost else None
+        if turn is not None and (self.overruled or self._overrule()):
             return turn
-        if self.map_steers:
-            self.map_steers = False
+        if self.overruled:
+            self.overruled = False
             self.seeker.begin()
-        sought: int = self.seek(left, right, self.bump_reward if self.roaming.reflex.began else 0)
+        sought: int = self.seek(left, right, self.bump_reward if reflex.began else 0)
         if sought or not lost:
             return sought
         # Make for open floor: plain wandering lingers in the pockets behind obstacles.
         return 2 * self.roaming.view.openness_mm()
 
-    def _hand_to_map(self) -> bool:
+    def _overrule(self) -> bool:
         """The learner must not take credit for steps that it does not choose."""
         if self.seeker.can_end():
             self.seeker.abandon()
-            self.map_steers = self.seeker.busy = True
-        return self.map_steers
+            self.overruled = self.seeker.busy = True
+        return self.overruled

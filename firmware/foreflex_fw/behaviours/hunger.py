@@ -2,9 +2,9 @@
 
 If the way home is predicted to take V seconds, the robot keeps a reserve of
 
-    spare + margin (V / 10 s) V
+    spare + margin V
 
-The margin grows with V: where the mean search is long, the worst are many more times as long.
+V is a mean, and the worst search in a hundred takes about three times as long.
 """
 
 from foreflex_fw.behaviours.way_home import BLOCK, FIRST_GUESS, SECOND, WayHome
@@ -24,8 +24,10 @@ SOURCE = Param(
 LIFE = Param("battery.life_s", 180, (10, 7200), "s", "Driving time on a full battery")
 REFILL = Param("battery.charge_s", 20, (1, 7200), "s", "Time to charge an empty simulated battery")
 HUNGRY = Param("battery.hungry", 0, (0, 0.95), "", "Go home below this share; 0 learns when to")
-MARGIN = Param("battery.margin", 4, (0, 20), "", "Reserve, as a multiple of a way home of 10 s")
-SPARE = Param("battery.spare_s", 15, (0, 600), "s", "Driving time that is added to that reserve")
+MARGIN = Param(
+    "battery.margin", 2.5, (0, 20), "", "Reserve, as a multiple of the predicted way home"
+)
+SPARE = Param("battery.spare_s", 10, (0, 600), "s", "Driving time that is added to that reserve")
 EMPTY = Param("battery.empty_v", 4.4, (1, 30), "V", "With source voltage: no charge left")
 FULL_AT = Param("battery.full_v", 5.6, (1, 30), "V", "With source voltage: fully charged")
 
@@ -113,8 +115,7 @@ class Hunger:
             self._set_reserve()
 
     def _set_reserve(self) -> None:
-        tenths = self.margin_tenths * self.expected // (10 * SECOND)
-        ticks = (tenths * self.expected // 10 + self.spare) // SECOND * self.rate_hz
+        ticks = (self.margin_tenths * self.expected // 10 + self.spare) // SECOND * self.rate_hz
         learned = min(ticks, LARGEST_RESERVE // self.drain_a_tick) * self.drain_a_tick
         self.hungry_below = self.fixed_reserve or learned
         if self.way_home:

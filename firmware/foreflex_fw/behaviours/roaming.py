@@ -4,10 +4,11 @@ from foreflex_fw.behaviours.bump import BumpReflex
 from foreflex_fw.behaviours.wander import WEAVE, Wander
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
-from foreflex_fw.core.senses import Senses
+from foreflex_fw.core.senses import REACH, Senses
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
+from foreflex_fw.kernels.fixed_point import times
 from foreflex_fw.portable import TYPE_CHECKING, Ints
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Roaming:
     def __init__(
         self, context: Context, senses: Senses, wheels: Wheels, avoider: "Avoider", mode: Ints
     ) -> None:
-        self.avoider, self.view = avoider, avoider.view
+        self.avoider, self.view, self.senses = avoider, avoider.view, senses
         # What only some robots need is loaded only by them.
         if senses.has("contact"):
             self.reflex = BumpReflex(context, senses, wheels)
@@ -71,12 +72,18 @@ class Roaming:
         self.easy_mrad_s = full_mrad_s * 3 // 5
         self.sharp_mrad_s = full_mrad_s - self.easy_mrad_s
         self.brake = settings[BRAKE]
+        self.reach_mm = settings.scaled(REACH, 1000)
         self.set_speed(settings.scaled(CRUISE, 1000))
         self.one_second = settings.scaled(RATE)
 
     def set_speed(self, speed_mm_s: int) -> None:
         self.cruise_mm_s = speed_mm_s
         self.brake_mm_s = divide(self.brake * speed_mm_s, MILLION)
+
+    def set_caution(self, share: int) -> None:
+        """Scale how far off it notices things, and how long it backs away. ONE is as usual."""
+        self.senses.reach_mm = times(self.reach_mm, share)
+        self.reflex.set_caution(share)
 
     def step(self, turn_mrad_s: int, ignore_ranges: bool) -> None:
         """Drive on with this turn added. With `ignore_ranges`, only the reflex avoids."""
