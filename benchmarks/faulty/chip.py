@@ -176,7 +176,9 @@ def _modules() -> dict[str, ModuleType]:
         for name in "boards.realtime", *at_boot:
             importlib.import_module(f"foreflex_fw.{name}")
         modules = dict(sys.modules)
-    sys.modules.update({f"foreflex_fw.{n}": modules[f"foreflex_fw.{n}"] for n in at_boot})
+    # Kernels stay too, or numba would import them a second time.
+    kept = tuple(f"foreflex_fw.{name}" for name in ("kernels", *at_boot))
+    sys.modules.update({name: each for name, each in modules.items() if name.startswith(kept)})
     vars(modules["foreflex_fw.wifi.radio"]).update(open=lambda path: Chip.on.flash.open(path))
     # FAT and littlefs are MicroPython's own, so `benchmarks.faults drive` tries them there.
     vars(modules["foreflex_fw.storage.drive_store"]).update(
