@@ -34,7 +34,7 @@ from foreflex_sim.runtimes.compiled import compile_kernels
 TRIALS, NEEDED, WITHIN_S = 20, 18, 15
 CHECKPOINTS_S = [45 * 2 ** (n / 2) for n in range(-4, 9)]  # 11 to 720
 DQN_STEPS = 3600  # the longest life; its exploration falls over the first tenth of this
-TUNING_SEEDS, TUNING_CANDIDATES, TUNING_MOST_S = range(1, 3), 5, 91
+TUNING_SEEDS, TUNING_CANDIDATES, TUNING_MOST_S = range(1, 4), 8, 64
 BLANK = {"learn.wiring": "blank"}
 # The search starts from settings that suit little experience and a dense reward.
 FIRST_GUESS = {

@@ -58,7 +58,7 @@ def rooms_run(rule: str, mapping: bool, seed: int) -> tuple[int, int, int, int]:
 def rooms(mapping: bool, plan: Plan) -> Iterator[Row]:
     """The learner's target is half of the failures of `braitenberg`, with the same aids."""
     rates = {}
-    for rule in "braitenberg", "actor-critic", "constant", "wall-following":
+    for rule in "braitenberg", "actor-critic", "constant":
         counts = np.array(plan.each(partial(rooms_run, rule, mapping))).T
         for where, (failed, tried) in ("all", counts[:2]), ("far-room", counts[2:]):
             rates[rule, where] = rate = stats.ratio(failed, tried)

@@ -21,11 +21,12 @@ TRIPS = {60: 50, 180: 20, 600: 6}
 FIRST_TRIPS = 10
 CHARGE_S = 1
 MOST_FLAT = 0.01
-SHARES = 0.25, 0.35, 0.45, 0.7, 0.95  # tried in turn, until one is safe
-RESERVE_S = 60
+SHARES = [percent / 100 for percent in range(30, 100, 5)]  # tried in turn, until one is safe
+RESERVE_S = 40
 
 
 class Life(NamedTuple):
+    seed: int
     arena: str
     life_s: int
     trips: int
@@ -52,14 +53,18 @@ def life(seed: int, arena: str, life_s: int, trips: int, settings: Mapping[str, 
         run.close()
     counted = slice(FIRST_TRIPS, FIRST_TRIPS + trips)
     roaming_s = float(np.mean(roaming_ticks[counted])) / setup.rate_hz
-    return Life(arena, life_s, trips, sum(flats[counted]), roaming_s)
+    return Life(seed, arena, life_s, trips, sum(flats[counted]), roaming_s)
+
+
+def battery_s(seed: int) -> int:
+    return list(TRIPS)[seed // len(ARENAS) % len(TRIPS)]
 
 
 def seeds_life(share: float, reserve_s: float, seed: int) -> Life:
     """With a fixed share, or a fixed reserve, or with neither."""
-    life_s, trips = list(TRIPS.items())[seed // len(ARENAS) % len(TRIPS)]
+    life_s = battery_s(seed)
     hungry = {"battery.hungry": min(share + reserve_s / life_s, 0.95)}
-    return life(seed, ARENAS[seed % len(ARENAS)], life_s, trips, hungry)
+    return life(seed, ARENAS[seed % len(ARENAS)], life_s, TRIPS[life_s], hungry)
 
 
 def flat_share(lives: Sequence[Life]) -> stats.Estimate:
@@ -91,14 +96,22 @@ def hunger(plan: Plan) -> Iterator[Row]:
     learned = plan.each(partial(seeds_life, 0, 0))
     yield safety("learned", learned, "1%")
     yield roaming("learned", learned)
+    most_flats = MOST_FLAT * sum(each.trips for each in learned)
+    shortest = Plan([seed for seed in plan.seeds if battery_s(seed) == min(TRIPS)], plan.jobs)
+    longer = Plan([seed for seed in plan.seeds if seed not in shortest.seeds], plan.jobs)
     for share in SHARES:
-        fixed, name = plan.each(partial(seeds_life, share, 0)), f"a share of {share:.0%}"
+        # The shortest batteries are quick to run, and may rule a share out by themselves.
+        fixed, name = shortest.each(partial(seeds_life, share, 0)), f"a share of {share:.0%}"
+        if sum(each.flats for each in fixed) > most_flats:
+            yield safety(f"{name}, on the shortest battery", fixed)
+            continue
+        fixed = sorted(fixed + longer.each(partial(seeds_life, share, 0)))
         yield safety(name, fixed)
         yield roaming(name, fixed)
-        times = gain(learned, fixed)
-        yield Row(f"learned roaming over that of {name}", f"{times:.2f}", "1.3", times.value >= 1.3)
         if flat_share(fixed).value <= MOST_FLAT:
             break
+    times = gain(learned, fixed)
+    yield Row(f"learned roaming over that of {name}", f"{times:.2f}", "1.3", times.value >= 1.3)
     fixed, name = plan.each(partial(seeds_life, 0, RESERVE_S)), f"a reserve of {RESERVE_S} s"
     yield safety(name, fixed)
     yield roaming(name, fixed)

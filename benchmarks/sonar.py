@@ -24,7 +24,7 @@ from foreflex_sim.scoring import CELL_M, Score
 
 RATE_HZ, MEASURED_MIN = 50, 5
 FEWER = {"xrp-kit": 0.8, "car": 0.7}
-FIXED_WEIGHT = {"xrp-kit": 1.2, "car": 0.35}  # set by hand, within the bound on `ico`'s
+FIXED_WEIGHT = {"xrp-kit": 0.9, "car": 0.35}  # set by hand, within the bound on `ico`'s
 TRIALS = 10
 
 
@@ -93,8 +93,6 @@ def docking_life(rule: str, seed: int) -> tuple[int, int, float]:
             trial = foreflex.evaluate("dock", rule, trials=1, seed=each, **given)
         except RunFailed as failure:
             assert failure.result
-            if failure.result is None:
-                raise
             trial = failure.result
         trials.append(trial)
     return (

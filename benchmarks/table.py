@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -32,7 +32,7 @@ def reported(row: Row) -> Row:
 
 @dataclass(frozen=True)
 class Plan:
-    seeds: range
+    seeds: Sequence[int]
     jobs: int = 1
 
     def each(self, trial: Callable[[int], T]) -> list[T]:
