@@ -26,13 +26,28 @@ from tests.support.rigs import (
 
 pytestmark = needs_micropython
 
-# Put before main.py: `enter` and `leave` bracket each tick of a 12 s run, and the wait after it.
-BRACKET = """
-from foreflex_fw.boards.realtime import RealTimeRobot
+# Put before main.py: `ticks` counts from a run's start. The linker hides the gate's own count.
+COUNT = """
+from foreflex_fw.boards.realtime import RealTimeRobot, Robot
+ticks, plain_start, plain_tick = -1, Robot.start, Robot.tick
 
+def start(*arguments):
+    global ticks
+    plain_start(*arguments)
+    ticks = 0
+
+def tick(robot):
+    global ticks
+    plain_tick(robot)
+    ticks += ticks >= 0
+
+Robot.start, Robot.tick = start, tick
+"""
+# `enter` and `leave` bracket each tick of a 12 s run, and the wait after it.
+BRACKET = """
 def bracketed(method):
     def call(robot):
-        if not robot.gate.is_open or robot.gate.ticks > 598:
+        if not 0 <= ticks <= 598:
             return method(robot)
         enter()
         try:
@@ -104,7 +119,7 @@ def instrumented(image):
 
 def forage(profile, folder, prelude, changed, seconds):
     """A run that roams, bumps, gets hungry, docks and charges. Returns its telemetry."""
-    main = (prelude + BRACKET).encode() + robot_image(profile)["main.py"]
+    main = (prelude + COUNT + BRACKET).encode() + robot_image(profile)["main.py"]
     body = Body(load_arena("random", 1), profile, 1)
     files = changed | {"main.py": main}
     with flashed(profile, folder, linked=not changed, changed=files, plant=Floor(body)) as rig:
@@ -148,11 +163,9 @@ def test_the_check_finds_an_encoder_read_as_a_whole_word(tmp_path):
 def test_a_late_tick_is_counted_and_no_burst_follows(tmp_path):
     late = b"""
 import time
-from foreflex_fw.boards.realtime import Robot
-tick = Robot.tick
-Robot.tick = lambda robot: tick(robot) or robot.gate.ticks == 20 and time.sleep_ms(100)
+Robot.tick = lambda robot: tick(robot) or ticks == 20 and time.sleep_ms(100)
 """
-    main = late + robot_image(load_profile("pico"))["main.py"]
+    main = COUNT.encode() + late + robot_image(load_profile("pico"))["main.py"]
     with flashed("pico", tmp_path, changed={"main.py": main}) as rig:
         robot = connected(rig)
         ticks = robot.start(robot.prepare("avoid"), 1 / 60).advance(2)
@@ -201,15 +214,13 @@ def test_the_firmware_runs_forage_in_a_picos_heap(tmp_path):
 def test_a_float_rule_keeps_out_of_the_xrps_psram_and_status_does_not_walk_it(tmp_path):
     show_use = b"""
 import gc
-from foreflex_fw.boards.realtime import Robot
-tick = Robot.tick
 def tick_and_show(robot):
-    robot.brain.health[2] = gc.mem_alloc() if robot.gate.ticks < 400 else 7
+    robot.brain.health[2] = gc.mem_alloc() if ticks < 400 else 7
     tick(robot)
 Robot.tick = tick_and_show
 """
     rule = Path(__file__).parents[1] / "examples/leaky_ico_floats.py"
-    main = show_use + robot_image(load_profile("xrp"))["main.py"]
+    main = COUNT.encode() + show_use + robot_image(load_profile("xrp"))["main.py"]
     files = user_files(rule) | {"main.py": main}
     with flashed("xrp", tmp_path, changed=files, heap_bytes=8_000_000) as rig:
         robot = connected(rig)

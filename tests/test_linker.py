@@ -108,6 +108,7 @@ def _after(change, source):
 
 def test_slots_keep_each_class_apart_and_leave_what_others_reach():
     source = """
+from foreflex_fw.slotted import with_slots
 class Base:
     default = 7
     def __init__(self):
@@ -128,9 +129,9 @@ one, other = One(), Other()
 other.seen = 5
 result = one.total(), other.total(), one.total(), one.seen
 """
-    plain, changed, text = _after(lambda body: give_slots([body], ()), source)
+    plain, changed, text = _after(lambda body: give_slots(body, (), {}), source)
     assert plain == changed and "self.a" not in text and "self.mine" not in text
-    assert "self.a" in _after(lambda body: give_slots([body], {"One"}), source)[2]
+    assert "self.a" in _after(lambda body: give_slots(body, {"One"}, {}), source)[2]
 
 
 def test_min_and_max_are_written_out_with_their_order_and_their_ties():

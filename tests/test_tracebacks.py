@@ -14,14 +14,14 @@ def source_line(file, line):
 
 
 def test_a_fault_in_the_tick(tmp_path):
-    bug = b"from foreflex_fw.boards.realtime import HBridge\nHBridge.drive = None\n"
+    bug = b"from foreflex_fw.boards.realtime import HBridge\nHBridge.wake = None\n"
     main = bug + (FIRMWARE / "startup/main.py").read_bytes()
     with flashed("pico", tmp_path, changed={"main.py": main}) as rig:
         robot = connected(rig)
         run = robot.start(robot.prepare("avoid"), 1)
         run.advance(1)
         *_, file, _, line = run.close().ended.split()
-    assert "motors.drive(" in source_line(file, line)
+    assert "motors.wake(" in source_line(file, line)
 
 
 def test_a_fault_at_boot(tmp_path):

@@ -11,8 +11,9 @@ import mpy_cross
 
 from foreflex_base.errors import ForeflexError
 
-# Only 64-bit viper needs the kernels' `pad`. On a chip it would cost a tenth of their time.
-_SIGN_RESTORING = re.compile(rb" << pad >> pad| +pad = 32 if .*")  # every line keeps its number
+# Only 64-bit viper needs `pad` and `_origin`. On a chip they would cost a tenth of its time.
+# Every line keeps its number.
+_WIDENING = re.compile(rb" << pad >> pad| +pad = 32 if .*| [-+] _origin\b| +_origin = .*")
 
 
 def compiled(files: Mapping[str, bytes], architecture: str) -> dict[str, bytes]:
@@ -29,7 +30,7 @@ def compiled(files: Mapping[str, bytes], architecture: str) -> dict[str, bytes]:
 @cache
 def _compile(name: str, source: bytes, architecture: str) -> bytes:
     if architecture != "x64":
-        source = _SIGN_RESTORING.sub(b"", source)
+        source = _WIDENING.sub(b"", source)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in.py").write_bytes(source)
         options = f"-march={architecture}", "-O2", "-s", name, "-o", "out.mpy", "in.py"

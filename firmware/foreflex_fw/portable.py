@@ -28,8 +28,16 @@ __all__ = ["LINKED", "TYPE_CHECKING", "Any", "Ints", "micropython", "ptr8", "ptr
 
 
 def inlined(function: "Function") -> "Function":
-    """Marks a function of one expression, which the linker puts in the place of each call."""
+    """Marks what the linker puts in the place of a call.
+
+    That is a function of one expression, wherever it is called, or a method, in `hot` methods.
+    """
     return function
+
+
+def hot(method: "Function") -> "Function":
+    """Marks a method for the linker to compile to machine code. Its arithmetic is on integers."""
+    return method
 
 
 def zeros(count: int) -> "array[int]":

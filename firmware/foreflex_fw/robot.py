@@ -4,6 +4,7 @@ import json
 
 from foreflex_fw.core.board import Board, Port
 from foreflex_fw.core.brain import Brain
+from foreflex_fw.core.building import Building
 from foreflex_fw.core.button import BUTTON_RUN, STARTS, Button
 from foreflex_fw.core.catalog import Catalog, parameters
 from foreflex_fw.core.context import Context
@@ -12,7 +13,7 @@ from foreflex_fw.core.flash_table import FlashTable
 from foreflex_fw.core.gate import BUTTON, FAULT, FINISHED, GAVE_UP, IDLE, REASONS, STOPPED, Gate
 from foreflex_fw.core.wiring import wiring_of
 from foreflex_fw.link.link import NO_TIME, WHOLE_GAP, Link
-from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any
+from foreflex_fw.portable import LINKED, TYPE_CHECKING, Any, hot
 from foreflex_fw.storage.saved import Saved, weights_crc32
 from foreflex_fw.storage.store import Store
 
@@ -76,36 +77,50 @@ class Robot:
 
     def tick(self) -> None:
         """Sense, supervise, learn and act, gate, report. Nothing in here allocates."""
-        gate = self.gate
-        readings, button, battery_mv, sense, task, wheels, duty, status, signals = self.brain.parts
-        status[1] = tick = gate.ticks
         try:
-            self.board.read(readings)
-            if button[0] or self.button.busy:  # noqa: SIM102 (spares a call)
-                if self.button.step(button[0], gate.is_open):
-                    gate.close(BUTTON)
-            if gate.is_open:
-                gate.supervise(sense(), wheels.stalled_ticks, wheels.opposed, battery_mv[0])
-                if task.done and gate.is_open:
-                    self.fault = task.failure
-                    gate.close(GAVE_UP if self.fault else FINISHED)
-                if gate.is_open:
-                    task.step()
-                    gate.drive(duty[0], duty[1])
-                    if journal := self.journal:
-                        journal.step(tick)
+            self._drive()
         except Exception as error:
-            gate.close(FAULT)
+            self.gate.close(FAULT)
             self.fault = error
         except BaseException:  # Ctrl-C, which is no fault wherever it lands
-            gate.close(STOPPED)
+            self.gate.close(STOPPED)
             raise
+        self._report()
+
+    @hot
+    def _drive(self) -> None:
+        gate, brain = self.gate, self.brain
+        senses, wheels, task = brain.senses, brain.wheels, brain.task
+        brain.status[1] = tick = gate.ticks
+        self.board.read(senses.readings)
+        pressed = senses.button[0]
+        if (pressed or self.button.busy) and self.button.step(pressed, gate.is_open):
+            gate.close(BUTTON)
         if not gate.is_open:
-            duty[0] = duty[1] = 0
-        status[2] = gate.reason
+            return
+        gate.supervise(senses.step(), wheels.stalled_ticks, wheels.opposed, senses.battery_mv[0])
+        if task.done and gate.is_open:
+            self._finish()
+        if gate.is_open:
+            task.step()
+            gate.drive(wheels.duty[0], wheels.duty[1])
+            if self.journal:
+                self.journal.step(tick)
+
+    def _finish(self) -> None:
+        self.fault = self.brain.task.failure
+        self.gate.close(GAVE_UP if self.fault else FINISHED)
+
+    @hot
+    def _report(self) -> None:
+        gate, brain = self.gate, self.brain
+        if not gate.is_open:
+            brain.wheels.duty[0] = brain.wheels.duty[1] = 0
+        brain.status[2] = gate.reason
+        link: Link
         for link in self.links:
             if link.watched:
-                link.report(signals)
+                link.report(brain.context.signals)
 
     def serve(self, time: int = WHOLE_GAP) -> bool:
         """Between ticks: do what was put off, hear the hosts, and take a step of a call.
@@ -140,9 +155,10 @@ class Robot:
         self.save_what_is_due()
         self.check(values)
         values = (wiring_of(weights[0]) if weights else {}) | values
-        context = Context(self.settings.values | values, seed)
-        context.weights.offered = [name for name, _ in weights[0]] if weights else []
-        brain = Brain(self.runs + 1, task, rule, context, self.catalog, self.board.layout)
+        with Building():
+            context = Context(self.settings.values | values, seed)
+            context.weights.offered = [name for name, _ in weights[0]] if weights else []
+            brain = Brain(self.runs + 1, task, rule, context, self.catalog, self.board.layout)
         for sense in brain.needs:
             if not brain.senses.has(sense):
                 raise Refusal("%s needs the sense %s; add a part that gives it" % (task, sense))

@@ -1,9 +1,20 @@
-"""The `__new__` that the linker gives to each class whose private data it keeps in a list."""
+"""What the linker adds to the classes whose data it keeps in a list, or in an array of words."""
 
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, micropython, ptr32, zeros
 
 
 def with_slots(kind: Any, *arguments: Any, **named: Any) -> Any:
+    """Their `__new__`."""
     made: Any = object.__new__(kind)
-    made._kzj = [None] * kind._slot_count
+    slots, words = kind._sizes
+    if slots:
+        made._kzj = [None] * slots
+    if words:
+        made._kzi = zeros(words)
     return made
+
+
+@micropython.viper
+def point(words: ptr32, at: int, vector: ptr32) -> int:
+    words[at] = address = int(vector)
+    return address

@@ -7,21 +7,29 @@ left out. The declarations of parameters and signals move to files, which stay o
 import ast
 import json
 from collections import defaultdict
+from collections.abc import Mapping
+from copy import deepcopy
 from functools import cache
 
+from foreflex_build.linker.builders import find_builders, split_off
 from foreflex_build.linker.built_ins import speed_up_built_ins
 from foreflex_build.linker.declarations import Declarations
+from foreflex_build.linker.inference import Types, marked
 from foreflex_build.linker.lines import line_table
 from foreflex_build.linker.modules import PACKAGE, Program, source_path
+from foreflex_build.linker.names import defined_by, globals_in
+from foreflex_build.linker.native import compile_hot_methods
 from foreflex_build.linker.residence import imported_late, shared_by_tasks
 from foreflex_build.linker.rewriting import as_text
 from foreflex_build.linker.shortening import shorten, shorten_parameters
 from foreflex_build.linker.slots import give_slots
 from foreflex_build.source import FIRMWARE
+from foreflex_fw.core.building import BUILDERS
 from foreflex_fw.core.catalog import CATALOG_FILE, built_in_rows, class_names
 from foreflex_fw.core.tracebacks import LINES_FILE
 
 PUBLIC = "own"  # the package that users' files import and build on
+_HELPERS = {"with_slots", "point"}  # of `slotted.py`, to which the linker adds calls
 
 
 @cache
@@ -38,7 +46,7 @@ def linked(
     program = Program(entry, declarations)
     named = [name.rpartition(".")[::2] for name in drivers]
     doable = [row for row in rows if senses is None or senses.issuperset(row.get("needs", ()))]
-    for name in *shared_by_tasks(doable), *(module for module, _ in named), entry:
+    for name in "slotted", *shared_by_tasks(doable), *(module for module, _ in named), entry:
         program.read(name, joined=True)
     wanted: dict[str, set[str]] = defaultdict(set)
     for module_name, member in named:
@@ -47,26 +55,29 @@ def linked(
     late = imported_late([entry, *(module for module, _ in named)])
     for name, member in *named, *late, (entry, "main"):
         wanted[entry if program.read(name, joined=False).joined else name].add(member)
-    wanted[PUBLIC] = set().union(*map(_defined_by, program.read(PUBLIC, joined=False).body))
+    wanted[PUBLIC] = set().union(*map(defined_by, program.read(PUBLIC, joined=False).body))
+    wanted[entry] |= _HELPERS
 
-    bodies = {}
-    for module in reversed(program.modules.values()):  # so each comes before those it imports
-        if not module.joined:
-            bodies[module.name] = body = _only_what_is_used(module.body, wanted[module.name])
-            for statement in body:
-                if isinstance(statement, ast.ImportFrom) and statement.module:
-                    source = statement.module.removeprefix(PACKAGE + ".")
-                    wanted[source].add(statement.names[0].name)
-    bodies = {name: body for name, body in reversed(bodies.items()) if body}
-    whole = [s for module in program.modules.values() if module.joined for s in module.body]
-    bodies = {entry: _only_what_is_used(whole, wanted[entry])} | bodies
-    give_slots(bodies.values(), wanted[PUBLIC])
+    bodies = {
+        entry: [s for module in program.modules.values() if module.joined for s in module.body]
+    }
+    bodies |= {name: module.body for name, module in program.modules.items() if not module.joined}
+    bodies = _only_what_is_wanted(bodies, wanted)
     for body in bodies.values():
         speed_up_built_ins(body)
+    words = compile_hot_methods(bodies, wanted[PUBLIC])
+    _lend_kernels(bodies := _only_what_is_wanted(bodies, wanted), entry)
+    bodies = _only_what_is_wanted(bodies, wanted)
+    builders = find_builders(Types(bodies), PUBLIC)
+    give_slots([s for body in bodies.values() for s in body], wanted[PUBLIC], words)
+    for name in bodies.keys() - {entry}:
+        for helper in sorted(_HELPERS & globals_in(*bodies[name])):
+            bodies[name][:0] = ast.parse(f"from {program.large} import {helper}").body
     is_public = {name: name.split(".")[0] == PUBLIC for name in bodies}
     private = [s for name in bodies if not is_public[name] for s in bodies[name]]
     shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])
     shorten_parameters(bodies[entry], [s for body in bodies.values() for s in body])
+    bodies[BUILDERS] = split_off(bodies[entry], program.large, builders)
     folder = _path(entry).rpartition("/")[0]
     texts = {name: as_text(body) for name, body in bodies.items()}
     lines = "".join(line_table(_path(name), bodies[name], texts[name]) for name in bodies)
@@ -82,21 +93,41 @@ def _path(name: str) -> str:
     return source_path(name).relative_to(FIRMWARE.parent).as_posix()
 
 
+def _only_what_is_wanted(
+    bodies: dict[str, list[ast.stmt]], wanted: Mapping[str, set[str]]
+) -> dict[str, list[ast.stmt]]:
+    """A module comes after those that it imports."""
+    needed = defaultdict(set, {name: set(names) for name, names in wanted.items()})
+    kept = {}
+    for name, body in reversed(bodies.items()):
+        kept[name] = _only_what_is_used(body, needed[name])
+        for statement in kept[name]:
+            if isinstance(statement, ast.ImportFrom) and statement.module:
+                needed[statement.module.removeprefix(PACKAGE + ".")].add(statement.names[0].name)
+    return {name: kept[name] for name in bodies if kept[name]}
+
+
 def _only_what_is_used(body: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]:
-    defined = [_defined_by(statement) for statement in body]
+    defined = [defined_by(statement) for statement in body]
     kept: set[int] = set()
     while more := {i for i, names in enumerate(defined) if not names or names & wanted} - kept:
         kept |= more
-        wanted |= {n.id for i in more for n in ast.walk(body[i]) if isinstance(n, ast.Name)}
+        wanted |= globals_in(*(body[i] for i in more))
     return [body[i] for i in sorted(kept)]
 
 
-def _defined_by(statement: ast.stmt) -> set[str]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            return {name}
-        case ast.Import(names=names) | ast.ImportFrom(names=names):
-            return {alias.asname or alias.name for alias in names}
-        case ast.Assign(targets=targets):
-            return {n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name)}
-    return set()
+def _lend_kernels(bodies: dict[str, list[ast.stmt]], entry: str) -> None:
+    """In place: a kernel that the large module does not call goes with each module that does."""
+    called = globals_in(*bodies[entry])
+    kernels = {
+        each.name: each
+        for each in bodies[entry]
+        if isinstance(each, ast.FunctionDef) and marked(each, "viper") and each.name not in called
+    }
+    for body in bodies.values():
+        for at, statement in enumerate(body):
+            match statement:
+                case ast.ImportFrom(str(source), [alias]) if source.endswith(entry):
+                    if alias.name in kernels:
+                        body[at] = copy = deepcopy(kernels[alias.name])
+                        copy.name = alias.asname or alias.name

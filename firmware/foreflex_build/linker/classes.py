@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import TypeAlias, TypeGuard
 
+from foreflex_build.linker.names import walk
+
 Family: TypeAlias = "dict[ast.ClassDef, ast.ClassDef | None]"  # each class's base; the oldest first
 
 
@@ -27,7 +29,7 @@ def is_own(node: ast.AST) -> TypeGuard[ast.Attribute]:
 
 
 def own_uses(code: ast.AST) -> list[ast.Attribute]:
-    return [node for node in ast.walk(code) if is_own(node)]
+    return [node for node in walk(code) if is_own(node)]
 
 
 def methods(kind: ast.ClassDef) -> list[ast.FunctionDef]:
@@ -37,12 +39,12 @@ def methods(kind: ast.ClassDef) -> list[ast.FunctionDef]:
 def assigned_in(kind: ast.ClassDef) -> list[str]:
     """The names that the class's own body assigns."""
     targets = [t for member in kind.body if isinstance(member, ast.Assign) for t in member.targets]
-    return [node.id for t in targets for node in ast.walk(t) if isinstance(node, ast.Name)]
+    return [node.id for t in targets for node in walk(t) if isinstance(node, ast.Name)]
 
 
 def reached_otherwise(body: list[ast.stmt]) -> Iterator[str]:
     """Names that follow some other dot than that of `self`, or that `getattr` may be given."""
-    for node in ast.walk(ast.Module(body, [])):
+    for node in walk(ast.Module(body, [])):
         match node:
             case ast.Attribute(attr=name) | ast.Constant(value=str(name)) if not is_own(node):
                 yield name

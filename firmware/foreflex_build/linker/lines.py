@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import groupby
 
+from foreflex_build.linker.names import walk
+
 
 def mark_origin(body: list[ast.stmt], source: str) -> None:
     for statement in _statements(ast.Module(body, [])):
@@ -28,4 +30,4 @@ def line_table(path: str, body: list[ast.stmt], text: bytes) -> str:
 
 
 def _statements(tree: ast.AST) -> Iterator[ast.stmt | ast.ExceptHandler]:
-    return (node for node in ast.walk(tree) if isinstance(node, ast.stmt | ast.ExceptHandler))
+    return (node for node in walk(tree) if isinstance(node, ast.stmt | ast.ExceptHandler))

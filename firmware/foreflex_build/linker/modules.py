@@ -8,6 +8,7 @@ from pathlib import Path
 
 from foreflex_build.linker.declarations import Declarations
 from foreflex_build.linker.lines import mark_origin
+from foreflex_build.linker.names import walk
 from foreflex_build.linker.rewriting import Constant, Inlined, Meaning, Rewriter
 from foreflex_build.source import FIRMWARE
 
@@ -114,7 +115,7 @@ class Program:
         return kept
 
     def _assign(self, module: Module, statement: ast.Assign) -> list[ast.stmt]:
-        names = [n.id for t in statement.targets for n in ast.walk(t) if isinstance(n, ast.Name)]
+        names = [n.id for t in statement.targets for n in walk(t) if isinstance(n, ast.Name)]
         scope = {name: m.value for name, m in module.meanings.items() if isinstance(m, Constant)}
         with suppress(NameError):  # it is then more than a constant
             exec(ast.unparse(statement), {"__builtins__": self.functions}, scope)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from foreflex_build.linker.modules import PACKAGE, source_path
+from foreflex_build.linker.names import walk
 from foreflex_fw.core.catalog import wired
 from foreflex_fw.core.declarations import Settings
 
@@ -29,9 +30,9 @@ def shared_by_tasks(rows: list[dict[str, Any]]) -> list[str]:
 def imported_late(modules: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each module and name that the code reached from `modules` imports inside a function."""
     for name in sorted(_closure(modules)):
-        for function in ast.walk(_parsed(name)):
+        for function in walk(_parsed(name)):
             if isinstance(function, ast.FunctionDef):
-                yield from _ours(ast.walk(function))
+                yield from _ours(walk(function))
 
 
 def _closure(names: Iterable[str]) -> set[str]:

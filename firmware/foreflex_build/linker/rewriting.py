@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from foreflex_build.linker.declarations import Key
+from foreflex_build.linker.names import bound_in, walk
+
+_MARKS = "hot", "inlined"  # decorators that speak only to the linker
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Inlined:
         given = dict(zip((a.arg for a in self.function.args.args), arguments, strict=True))
         last = self.function.body[-1]
         assert isinstance(last, ast.Return) and last.value, self.function.name
-        uses = Counter(node.id for node in ast.walk(last) if isinstance(node, ast.Name))
+        uses = Counter(node.id for node in walk(last) if isinstance(node, ast.Name))
         for name, argument in given.items():
             if uses[name] != 1 and not isinstance(argument, ast.Name | ast.Constant):
                 raise ValueError(f"{self.function.name} repeats `{ast.unparse(argument)}`; name it")
@@ -46,32 +49,45 @@ class Rewriter(ast.NodeTransformer):
     def __init__(self, meanings: Mapping[str, Meaning]) -> None:
         self.meanings = meanings
         self.locals: set[str] = set()
+        self.promised: dict[str, ast.expr] = {}  # locals that were annotated with no value
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        if node.decorator_list and ast.unparse(node.decorator_list[0]) == "micropython.viper":
-            signature = node.args, node.returns, node.decorator_list  # for the compiler alone
-        else:
-            for argument in ast.walk(node.args):
-                if isinstance(argument, ast.arg):
-                    argument.annotation = None
-            signature = self.visit(node.args), None, [self.visit(d) for d in node.decorator_list]
-        node.args, node.returns, node.decorator_list = signature
-        outer, self.locals = self.locals, self.locals | _bound_in(node)
+        marks = {ast.unparse(each).removeprefix("micropython.") for each in node.decorator_list}
+        vars(node)["marks"] = marks
+        _declare(node, node.returns)
+        parameters = [each for each in walk(node.args) if isinstance(each, ast.arg)]
+        for parameter in parameters:
+            _declare(parameter, parameter.annotation)
+        if "viper" not in marks:  # whose annotations are for the compiler
+            for parameter in parameters:
+                parameter.annotation = None
+            kept = [each for each in node.decorator_list if ast.unparse(each) not in _MARKS]
+            node.args, node.returns = self.visit(node.args), None
+            node.decorator_list = [self.visit(each) for each in kept]
+        outer, self.locals = self.locals, self.locals | bound_in(node)
         node.body = self.block(node.body)
-        self.locals = outer
+        self.locals, self.promised = outer, {}
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         members = [s.name for s in node.body if isinstance(s, ast.FunctionDef)]
-        members += [n for s in node.body if isinstance(s, ast.Assign) for n in _bound_in(s)]
+        members += [n for s in node.body if isinstance(s, ast.Assign) for n in bound_in(s)]
         # Within the class's own body such a name would mean the member, not the global.
         assert all(self.meanings.get(name, name) == name for name in members), node.name
+        vars(node)["members"] = {
+            ast.unparse(each.target): _text(each.annotation)
+            for each in node.body
+            if isinstance(each, ast.AnnAssign)
+        }
         node.bases = [self.visit(base) for base in node.bases]
         # In a subclass, even a method that only raises has work to do: it hides the base's.
         node.body = self.block([m for m in node.body if node.bases or not _is_abstract(m)])
         return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
+        _declare(node.target, node.annotation)
+        if not node.value and getattr(node.target, "id", "") in self.locals:
+            self.promised[ast.unparse(node.target)] = node.annotation
         return node.value and self.visit(
             ast.copy_location(ast.Assign([node.target], node.value), node)
         )
@@ -104,6 +120,8 @@ class Rewriter(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id in self.promised:
+            _declare(node, self.promised[node.id])
         if node.id in self.locals or node.id not in self.meanings:
             return node
         return self._meant(self.meanings[node.id], node.ctx)
@@ -120,6 +138,15 @@ class Rewriter(ast.NodeTransformer):
         return block.body or [ast.Pass()]
 
 
+def _declare(node: ast.AST, annotation: ast.expr | None) -> None:
+    """Keep an annotation for `inference.py`, out of the code."""
+    vars(node)["declared"] = annotation and _text(annotation)
+
+
+def _text(annotation: ast.expr) -> str:
+    return ast.unparse(annotation).strip("'")
+
+
 def _is_abstract(member: ast.stmt) -> bool:
     """Whether it is a method that holds `raise NotImplementedError`, and at most a docstring."""
     if not isinstance(member, ast.FunctionDef):
@@ -134,24 +161,10 @@ def _literal(value: Any) -> ast.expr:
     return ast.parse(repr(value), mode="eval").body
 
 
-def _bound_in(node: ast.AST) -> set[str]:
-    names = set()
-    for each in ast.walk(node):
-        match each:
-            case (
-                ast.arg(arg=name)
-                | ast.Name(id=name, ctx=ast.Store())
-                | ast.ExceptHandler(name=str(name))
-                | ast.alias(name=name)
-            ):
-                names.add(name)
-    return names
-
-
 def as_text(body: list[ast.stmt]) -> bytes:
     """`a, b = (c, d)` is how `unparse` puts it, but only without brackets does it not allocate."""
     tree = ast.fix_missing_locations(ast.Module(body, []))
-    for node in ast.walk(tree):
+    for node in walk(tree):
         match node:
             case ast.Assign(targets=[ast.Tuple()], value=ast.Tuple(elts=[_, _, *_] as values)):
                 node.value = ast.Name(", ".join(map(ast.unparse, values)))

@@ -11,6 +11,8 @@ from foreflex_build.linker.classes import (
     own_uses,
     reached_otherwise,
 )
+from foreflex_build.linker.names import walk
+from foreflex_build.linker.slots import WORDS
 
 
 def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
@@ -21,7 +23,7 @@ def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
     """
     uses: dict[str, list[ast.AST]] = defaultdict(list)
     users: dict[str, set[int]] = defaultdict(set)  # the families that have each name
-    pinned: set[object] = set(reached_otherwise(body))
+    pinned: set[object] = {WORDS, *reached_otherwise(body)}
     for family, kinds in enumerate(families(body)):
         for kind in kinds:
             pinned.update(assigned_in(kind))
@@ -30,7 +32,7 @@ def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
                 uses[name].append(use)
                 users[name].add(family)
 
-    for node in ast.walk(ast.Module(public, [])):
+    for node in walk(ast.Module(public, [])):
         pinned |= {getattr(node, "attr", None), getattr(node, "name", None)}
     taken: dict[int, set[int]] = defaultdict(set)
     for name, places in uses.items():
@@ -48,7 +50,7 @@ def shorten(body: list[ast.stmt], public: list[ast.stmt]) -> None:
 
 def shorten_parameters(body: list[ast.stmt], callers: list[ast.stmt]) -> None:
     """Rename, in place, each parameter in `body` that no host and none of `callers` names."""
-    calls = [node for node in ast.walk(ast.Module(callers, [])) if isinstance(node, ast.Call)]
+    calls = [node for node in walk(ast.Module(callers, [])) if isinstance(node, ast.Call)]
     named = {keyword.arg for call in calls for keyword in call.keywords}
     given_a_dict = {ast.unparse(c.func) for c in calls if any(not k.arg for k in c.keywords)}
     for statement in body:
@@ -60,7 +62,7 @@ def shorten_parameters(body: list[ast.stmt], callers: list[ast.stmt]) -> None:
             kept = named | {"self"}
             parameters = function.args.args
             short = {p.arg: f"_{at}" for at, p in enumerate(parameters) if p.arg not in kept}
-            for node in *parameters, *ast.walk(ast.Module(function.body, [])):
+            for node in *parameters, *walk(ast.Module(function.body, [])):
                 if isinstance(node, ast.arg):
                     node.arg = short.get(node.arg, node.arg)
                 elif isinstance(node, ast.Name):

@@ -4,7 +4,7 @@
 """
 
 import ast
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from foreflex_build.linker.classes import (
     assigned_in,
@@ -14,24 +14,21 @@ from foreflex_build.linker.classes import (
     own_uses,
     reached_otherwise,
 )
-from foreflex_build.linker.declarations import Declarations
-from foreflex_build.linker.modules import Program
 
-# MicroPython's hash of this name is 1. So it has the same place in every object's table, and the
-# interpreter's cache of places is right about it, whichever object came last.
-SLOTS = "_kzj"
+# MicroPython's hashes of these names are 1 and 2. So each has the same place in every object's
+# table, and the interpreter's cache of places is right about it, whichever object came last.
+SLOTS, WORDS = "_kzj", "_kzi"
 _LEAST_SLOTS = 3  # with fewer, the list costs more than it saves
 
 
-def give_slots(modules: Iterable[list[ast.stmt]], offered: Collection[str]) -> None:
+def give_slots(
+    whole: list[ast.stmt], offered: Collection[str], words: Mapping[ast.ClassDef, int]
+) -> None:
     """In place, for data that no code reaches but through `self`.
 
-    A module comes after those that it imports. Users build on the classes named in `offered`.
+    Users build on the classes named in `offered`. Objects also get so many `words`.
     """
-    modules = list(modules)
-    whole = [statement for body in modules for statement in body]
-    pinned = set(reached_otherwise(whole))
-    roots = []
+    pinned = {WORDS, *reached_otherwise(whole)}
     for family in families(whole):
         root = next(iter(family))
         unfit = pinned.union(*([m.name for m in methods(k)] + assigned_in(k) for k in family))
@@ -43,18 +40,17 @@ def give_slots(modules: Iterable[list[ast.stmt]], offered: Collection[str]) -> N
                     mine.setdefault(use.attr, len(mine))
         if root.bases or any(kind.name in offered for kind in family):
             continue
-        if max(map(len, places.values())) >= _LEAST_SLOTS:
-            roots.append(root)
+        if max(map(len, places.values())) < _LEAST_SLOTS:
+            places = {kind: {} for kind in places}
+        least_words = int(any(words.get(kind) for kind in family))  # any may be pointed at
+        sizes = {kind: (len(places[kind]), words.get(kind) or least_words) for kind in family}
+        if any(map(any, sizes.values())):
             root.body += ast.parse("__new__ = with_slots").body
             for kind, base in family.items():
                 for method in methods(kind):
                     _use_slots(method, places[kind])
-                if not base or places[kind] != places[base]:
-                    kind.body += ast.parse(f"_slot_count = {len(places[kind])}").body
-    for body in modules:
-        if any(root in body for root in roots):
-            slotted = Program("slotted", Declarations()).read("slotted", joined=False)
-            body[:0] = [each for each in slotted.body if isinstance(each, ast.FunctionDef)]
+                if not base or sizes[kind] != sizes[base]:
+                    kind.body += ast.parse(f"_sizes = {sizes[kind]}").body
 
 
 def _use_slots(method: ast.FunctionDef, places: Mapping[str, int]) -> None:

@@ -8,7 +8,7 @@ from foreflex_fw.core.declarations import Settings, Signal
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited, times
 from foreflex_fw.learning.correlation_loop import CorrelationLoop
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, hot
 
 RESPONSE = Signal("response", ONE, "", "The avoidance neuron's output v; positive turns right")
 REFLEX_WEIGHT = Signal("weight_reflex", ONE, "", "What the reflex's weight has gained over 1")
@@ -43,6 +43,7 @@ class CorrelationAvoider(CorrelationLoop):
     def configure(self, settings: Settings) -> None:
         self.gain_mrad_s = settings.scaled(GAIN, 1000)
 
+    @hot
     def step(self, side: int, reflex: int, plastic: bool) -> int:
         shown = self.shown
         if reflex:

@@ -11,7 +11,7 @@ from foreflex_fw.core.declarations import RATE, Signal
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import times, weight_as_signal
 from foreflex_fw.learning.sides import Sides
-from foreflex_fw.portable import Any, Ints
+from foreflex_fw.portable import Any, Ints, hot, inlined
 
 WEIGHTS = tuple(
     [Signal("weight_range_%d" % i, ONE, "", "Summed weights of that range input") for i in range(8)]
@@ -29,12 +29,13 @@ class PlainView(View):
     def __init__(self, context: Context, near: Ints) -> None:
         super().__init__(near)
         self.nearness = context.senses.nearness
-        self.gain = ONE
+        self.count, self.gain = len(self.nearness), ONE
 
+    @inlined
     def look(self, ignore_ranges: bool) -> int:
         near, nearness = self.near, self.nearness
         gain = 0 if ignore_ranges else self.gain
-        for i in range(len(nearness)):
+        for i in range(self.count):
             near[i] = times(nearness[i], gain)
         return self.side
 
@@ -53,9 +54,10 @@ class SidedView(PlainView):
         self.pressed = self.leftmost = self.rightmost = self.swerve_ticks = 0
         self.second = context.settings.scaled(RATE)
 
+    @hot
     def look(self, ignore_ranges: bool) -> int:
         left, right = self.bumpers[0], self.bumpers[1]
-        lean = self.lean(0 if self.pressed else left - right)
+        lean: int = self.lean(0 if self.pressed else left - right)
         self.pressed = left | right
         swerving = not -LATCH < self.response[0] < LATCH
         # In a swerve the side stays latched, since dithering means a bump. But it gives way when
@@ -66,6 +68,7 @@ class SidedView(PlainView):
             self._habituate(swerving)
         return PlainView.look(self, ignore_ranges)
 
+    @inlined
     def _habituate(self, swerving: bool) -> None:
         """After a whole turn with no way out, the sensors count ever less, until there is one."""
         second = self.second

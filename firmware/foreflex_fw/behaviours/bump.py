@@ -10,7 +10,7 @@ from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels.fixed_point import times
 from foreflex_fw.kernels.motion import blocked
-from foreflex_fw.portable import zeros
+from foreflex_fw.portable import hot, zeros
 
 HOLD = Param("reflex.hold_s", 0.24, (0.04, 2), "s", "How long the reflex outlasts a bump")
 STALL = Param("reflex.stall_s", 0.4, (0.1, 1.5), "s", "A wheel stalled this long counts as a bump")
@@ -37,6 +37,7 @@ class BumpReflex:
     def set_caution(self, share: int) -> None:
         self.hold_ticks = times(self.usual_hold_ticks, share)
 
+    @hot
     def step(self, nearer_side: int) -> int:
         """1 while reacting to something on the left, -1 on the right, else 0.
 

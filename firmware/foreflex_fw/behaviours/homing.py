@@ -18,7 +18,7 @@ from foreflex_fw.core.task import MODE, SEARCHING, Task
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels import ONE
 from foreflex_fw.navigation.places import Places
-from foreflex_fw.portable import TYPE_CHECKING, Any
+from foreflex_fw.portable import TYPE_CHECKING, Any, hot, inlined
 from foreflex_fw.rules.ico import Ico
 
 if TYPE_CHECKING:
@@ -49,7 +49,6 @@ class Homing(Task):
         if avoider.view.sides:
             self.map.check_against(avoider.view.sides)
         # Bound once, for speed.
-        self.do_chore = self.chores.step
         self.seek, self.steer, self.drive_on = self.seeker.step, self.map.steer, self.roaming.step
         self.unheard_ticks = self.detour_ticks = 0
         self.bold = False
@@ -67,12 +66,13 @@ class Homing(Task):
     def chart(self) -> "tuple[dict[str, Any], bytes]":
         return self.map.chart()
 
+    @inlined
     def roam(self) -> None:
         if self.bold:
             self.bold = False
             self.roaming.set_caution(ONE)
         self.drive_on(0, False)
-        self.do_chore()
+        self.chores.step()
 
     def coast(self) -> None:
         """Repeat the last command: a tick that ends a search has no time for more."""
@@ -87,6 +87,7 @@ class Homing(Task):
         self.seeker.begin()
         self.map.begin()
 
+    @hot
     def search(self) -> bool:
         """Drive one tick of the search, or return True on the dock."""
         seeker, beacon = self.seeker, self.beacon
@@ -97,11 +98,13 @@ class Homing(Task):
         seeker.busy = False
         left, right = beacon[0], beacon[1]
         # The dock stands by a wall, which learned avoidance would keep the robot away from.
-        self.drive_on(self._turn_mrad_s(left, right), left + right >= self.close)
+        turn_mrad_s = self._turn_mrad_s(left, right)
+        self.drive_on(turn_mrad_s, left + right >= self.close)
         if not seeker.busy:
-            self.do_chore()
+            self.chores.step()
         return False
 
+    @inlined
     def _turn_mrad_s(self, left: int, right: int) -> int:
         self.unheard_ticks = 0 if left + right > 1 else self.unheard_ticks + 1
         lost = self.unheard_ticks > self.look_ticks

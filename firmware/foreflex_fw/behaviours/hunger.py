@@ -13,7 +13,7 @@ from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.task import SEARCHING
 from foreflex_fw.exact import MILLION, divide
-from foreflex_fw.portable import TYPE_CHECKING, Ints
+from foreflex_fw.portable import TYPE_CHECKING, Ints, inlined
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -78,6 +78,7 @@ class Hunger:
         self.smoothing_ticks = 5 * self.rate_hz
         self._set_reserve()
 
+    @inlined
     def drain(self) -> bool:
         """One tick of driving. Returns True if the virtual battery is flat."""
         self.driven_ticks += 1

@@ -4,7 +4,7 @@ from foreflex_fw.behaviours.view import View, further_mm
 from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.kernels import ONE
-from foreflex_fw.portable import Ints
+from foreflex_fw.portable import Ints, hot
 
 TIGHT = Param("avoid.tight", 0.25, (0, 1), "", "Nearness on both sides that makes a gap too tight")
 
@@ -14,12 +14,14 @@ CLEAR = ONE // 20
 class Mirror(View):
     def __init__(self, context: Context, near: Ints) -> None:
         super().__init__(near)
-        self.sectors, self.held_mm = context.senses.near, context.senses.held_mm
+        self.sectors: Ints = context.senses.near
+        self.held_mm: Ints = context.senses.held_mm
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
         self.tight = settings.scaled(TIGHT, ONE)
 
+    @hot
     def look(self, ignore_ranges: bool) -> int:
         sectors, near = self.sectors, self.near
         left, ahead, right = sectors[0], sectors[1], sectors[2]

@@ -9,7 +9,7 @@ from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import times
-from foreflex_fw.portable import TYPE_CHECKING, Ints
+from foreflex_fw.portable import TYPE_CHECKING, Ints, hot
 
 if TYPE_CHECKING:
     from typing import Protocol
@@ -46,7 +46,8 @@ class Roaming:
     def __init__(
         self, context: Context, senses: Senses, wheels: Wheels, avoider: "Avoider", mode: Ints
     ) -> None:
-        self.avoider, self.view, self.senses = avoider, avoider.view, senses
+        self.avoider, self.senses = avoider, senses
+        self.view: View = avoider.view
         # What only some robots need is loaded only by them.
         if senses.has("contact"):
             self.reflex = BumpReflex(context, senses, wheels)
@@ -85,6 +86,7 @@ class Roaming:
         self.senses.reach_mm = times(self.reach_mm, share)
         self.reflex.set_caution(share)
 
+    @hot
     def step(self, turn_mrad_s: int, ignore_ranges: bool) -> None:
         """Drive on with this turn added. With `ignore_ranges`, only the reflex avoids."""
         if ignore_ranges:

@@ -8,7 +8,7 @@ from foreflex_fw.exact import MILLION, divide
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited
 from foreflex_fw.learning.reward_loop import RewardLoop
-from foreflex_fw.portable import TYPE_CHECKING, Any
+from foreflex_fw.portable import TYPE_CHECKING, Any, hot, inlined
 
 if TYPE_CHECKING:
     from foreflex_fw.learning.loop import Loop
@@ -92,6 +92,7 @@ class RewardSeeker(RewardLoop):
         self.reward = self.towards_mrad_s = self.lost_ticks = 0
         self.strength = -1
 
+    @hot
     def step(self, left: int, right: int, reward: int) -> int:
         if left + right < 2:  # a lone count may be stray light
             self.lost_ticks = (self.lost_ticks + 1) % self.cycle_ticks
@@ -113,6 +114,7 @@ class RewardSeeker(RewardLoop):
                 self.strength = -1
         return (1 - self.rule.action) * self.towards_mrad_s
 
+    @inlined
     def _observe(self, left: int, right: int) -> None:
         total = left + right
         difference = left - right if left > right else right - left

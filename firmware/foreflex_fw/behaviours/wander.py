@@ -5,6 +5,7 @@ from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.exact import isqrt
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.sampling import draw
+from foreflex_fw.portable import hot
 
 SPREAD = Param("wander.turn_rad_s", 0.5, (0, 3), "rad/s", "Standard deviation of the random turn")
 TIME = Param("wander.time_s", 1, (0.1, 10), "s", "How long a random turn persists")
@@ -27,9 +28,10 @@ class Wander:
         kick_urad_s = isqrt(3 * settings[SPREAD] ** 2 * (2 * ticks - 1)) // ticks
         self.kick = kick_urad_s // (ONE // 2)
 
+    @hot
     def step(self) -> int:
         """The turn rate, in mrad/s."""
-        turn = self.turn_urad_s
-        turn += (draw(self.rng) - 8192) * self.kick - turn // self.ticks
+        turn, kick = self.turn_urad_s, (draw(self.rng) - 8192) * self.kick
+        turn += kick - turn // self.ticks
         self.turn_urad_s = turn
         return turn // 1000

@@ -8,6 +8,7 @@ from array import array
 
 from foreflex_fw.commands import Commands
 from foreflex_fw.core.board import Board, Port
+from foreflex_fw.core.building import Building
 from foreflex_fw.core.layout import Layout
 from foreflex_fw.kernels.framing import copy
 from foreflex_fw.link.frames import unpack
@@ -106,7 +107,10 @@ def main() -> None:
     The first packet is a message with `Lockstep`'s arguments. Each later one is ASK and the
     host's bytes, and gets ANSWER and the robot's bytes in return.
     """
-    lockstep = Lockstep(**unpack(_receive())[0])
+    arguments, _ = unpack(_receive())
+    with Building():
+        lockstep = Lockstep(**arguments)
+    del arguments
     board, robot = lockstep.board, lockstep.robot
     ask_format = ASK % board.layout.count
     idle_threshold = gc.threshold()

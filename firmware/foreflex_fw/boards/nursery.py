@@ -8,7 +8,7 @@ import gc
 
 _PIECES = 12  # small ones, to fit around whatever the last run left there
 _PIECE_WORDS = 252
-_LEAST_FREE_BYTES = 64_000  # with less, the next run may need the room to be built at all
+_LEAST_FREE_BYTES = 76_000  # with less, the next run may need the room to be built at all
 
 
 class Nursery:
@@ -19,27 +19,27 @@ class Nursery:
 
     def shut(self) -> None:
         self.is_open = False
-        gc.collect()
-        try:
-            for _ in range(_PIECES):
-                self._ballast.append([0] * _PIECE_WORDS)
-        except MemoryError:
-            pass
-        self.free_bytes()
+        if self.free_bytes() >= _LEAST_FREE_BYTES:
+            try:
+                for _ in range(_PIECES):
+                    self._ballast.append([0] * _PIECE_WORDS)
+            except MemoryError:
+                pass
 
     def open(self) -> None:
         self.is_open = True
         self._drop_ballast()
 
+    def give_way_if_few(self, free_bytes: int) -> None:
+        if free_bytes < _LEAST_FREE_BYTES:
+            self._drop_ballast()
+
+    def free_bytes(self) -> int:
+        """After a collection, with the room counted as free."""
+        gc.collect()
+        free: int = gc.mem_free()
+        return free + 4 * _PIECE_WORDS * len(self._ballast)
+
     def _drop_ballast(self) -> None:
         while self._ballast:
             self._ballast.pop().clear()  # which frees it now, with no collection
-
-    def free_bytes(self) -> int:
-        """Of the whole heap, once this is open. If they are few, it gives up its room."""
-        gc.collect()
-        free: int = gc.mem_free()
-        held = 4 * _PIECE_WORDS * len(self._ballast)
-        if free < _LEAST_FREE_BYTES:
-            self._drop_ballast()
-        return free + held

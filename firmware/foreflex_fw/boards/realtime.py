@@ -13,6 +13,7 @@ from micropython import heap_lock, heap_unlock
 from foreflex_fw.boards.nursery import Nursery
 from foreflex_fw.boards.rp2_board import Rp2Board
 from foreflex_fw.commands import Commands
+from foreflex_fw.core.building import Building
 from foreflex_fw.core.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
 from foreflex_fw.core.layout import Layout
 from foreflex_fw.drivers import led
@@ -91,7 +92,8 @@ class RealTimeRobot(Robot):
             self._count_free_bytes()
 
     def _count_free_bytes(self) -> None:
-        self.health[2] = self._nursery.free_bytes()  # it collects, so none falls due in the run
+        self.health[2] = free = self._nursery.free_bytes()  # it collects, so none is due in the run
+        self._nursery.give_way_if_few(free)
 
     def all_about(self) -> "dict[str, Any]":
         """The profile's long text stays on flash until a host asks."""
@@ -211,18 +213,19 @@ def main() -> None:
     nursery = Nursery()
     if _config()["format"] != CONFIG_FORMAT:
         raise ValueError("robot.json is from another version of foreflex; run `foreflex flash`")
-    board = fitted_board()
-    robot = None
+    board = robot = None
     try:
-        robot = RealTimeRobot(board, _config, nursery)
+        with Building():
+            board = fitted_board()
+            robot = RealTimeRobot(board, _config, nursery)
         while True:
             robot.timed_tick()
             robot.serve_until_due()
     except KeyboardInterrupt:
-        board.halt()
         if robot:  # flashing interrupts a run in this way, and must not lose what it learned
             robot.stop()
             robot.save_what_is_due()
         raise
     finally:
-        board.halt()  # MicroPython leaves PWM running when a program ends
+        if board:
+            board.halt()  # MicroPython leaves PWM running when a program ends

@@ -7,7 +7,7 @@ from machine import WDT
 from foreflex_fw.core.board import Board
 from foreflex_fw.core.layout import Layout
 from foreflex_fw.drivers import watchdog
-from foreflex_fw.portable import Any, Ints
+from foreflex_fw.portable import Any, Ints, hot
 
 
 class Rp2Board(Board):
@@ -26,6 +26,7 @@ class Rp2Board(Board):
 
         assemble(self, parts)
 
+    @hot
     def read(self, readings: Ints) -> None:
         now_ms = ticks_ms()
         for read in self.readers:
@@ -38,17 +39,21 @@ class Rp2Board(Board):
             busy |= bus.advance()
         return busy
 
+    @hot
     def drive(self, left: int, right: int) -> None:
-        if running := self._watchdog:
-            running.feed()
-        else:
-            for start in self.starts:
-                start()
-            if not (left or right):
-                return
+        if self._watchdog:
+            self._watchdog.feed()
+        elif not self._wake(left or right):
+            return
+        self.motors.drive(left, right)
+
+    def _wake(self, needs_power: int) -> int:
+        for start in self.starts:
+            start()
+        if needs_power:
             self._watchdog = watchdog.arm()
             self.motors.wake()
-        self.motors.drive(left, right)
+        return needs_power
 
     def halt(self) -> None:
         for halt in self.halts:

@@ -42,18 +42,6 @@ class Brain:
         self.task: Task = task_class(
             context, self.senses, self.wheels, lambda: loop_class(context, rule, rule_class)
         )
-        # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts = (
-            self.senses.readings,
-            self.senses.button,
-            self.senses.battery_mv,
-            self.senses.step,
-            self.task,
-            self.wheels,
-            self.wheels.duty,
-            self.status,
-            context.signals,
-        )
         for function, argument in context.finishers:
             function(argument)
         context.weights.mark_initial()

@@ -1,18 +1,19 @@
 """Work on raw readings that only some robots need. The others never load it."""
 
-from foreflex_fw.portable import Ints, zeros
+from foreflex_fw.portable import Ints, hot, zeros
 
 
 class Held:
     """A sense whose part has no news in some ticks. Its last values then stand."""
 
     def __init__(self, raw: Ints, no_news: int) -> None:
-        self.raw, self.no_news = raw, no_news
+        self.raw, self.count, self.no_news = raw, len(raw), no_news
         self.values, self.ages = zeros(len(raw)), zeros(len(raw))
 
+    @hot
     def step(self) -> int:
         raw, ages, oldest = self.raw, self.ages, 0
-        for at in range(len(raw)):
+        for at in range(self.count):
             if raw[at] == self.no_news:
                 ages[at] += 1
                 oldest = max(oldest, ages[at])

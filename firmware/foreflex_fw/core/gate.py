@@ -2,7 +2,7 @@
 
 from foreflex_fw.core.board import FULL_DUTY, Board
 from foreflex_fw.core.declarations import Param, Settings
-from foreflex_fw.portable import Ints
+from foreflex_fw.portable import Ints, inlined
 
 LOW_BATTERY = Param(
     "safety.low_battery_v", 4.0, (1, 30), "V", "Stop when the battery stays below this for 0.2 s"
@@ -83,6 +83,7 @@ class Gate:
     def hear(self) -> None:
         self.silent_ticks = 0
 
+    @inlined
     def supervise(
         self, stale_ticks: int, stalled_ticks: int, opposed: Ints, battery_mv: int
     ) -> None:
@@ -107,6 +108,7 @@ class Gate:
         elif opposed[1] > self.most_opposed:
             self.close(BOTH_REVERSED if opposed[0] > 0 else RIGHT_REVERSED)
 
+    @inlined
     def drive(self, left: int, right: int) -> None:
         if not (-FULL_DUTY <= left <= FULL_DUTY and -FULL_DUTY <= right <= FULL_DUTY):
             self.close(FAULT)

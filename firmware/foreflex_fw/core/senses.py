@@ -12,7 +12,7 @@ from foreflex_fw.core.layout import AHEAD, BEHIND, LEFT, RIGHT, Layout, sectors
 from foreflex_fw.exact import MILLION, PI, UNIT, divide, sin
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.motion import nearness, reckon, travel
-from foreflex_fw.portable import Any, Ints, zeros
+from foreflex_fw.portable import Any, Ints, inlined, zeros
 
 WHEEL = Param("body.wheel_diameter_m", 0.032, (0.02, 0.15), "m", "Wheel diameter")
 TRACK = Param("body.track_m", 0.078, (0.04, 0.5), "m", "Distance between the wheels")
@@ -89,10 +89,12 @@ class Senses:
         self.suits_map = self.has_odometry and front == fan and 10 <= side_deg <= 80
         self.counted = zeros(2)
         self.moved_um = zeros(2)
-        self.driven_um = zeros(1)
+        self.driven_um: Ints = zeros(1)
         self.speeds = context.signals.claim(*SPEEDS) if self.has_odometry else zeros(2)
         self.pose = context.signals.claim(*POSE) if self.has_odometry else zeros(3)
-        self.estimate: tuple[Ints, Ints] | None = None
+        self.sine = SINE
+        self.tracks = False
+        self.estimate, self.estimate_driven_um = self.pose, self.driven_um
         self.most_counts = 0  # so the first tick only notes where the encoders stand
         context.on_settings(self.configure)
 
@@ -107,7 +109,7 @@ class Senses:
 
     def track(self, pose: Ints, driven_um: Ints) -> None:
         """Advance this pose too, which its owner corrects, and add up the way driven forwards."""
-        self.estimate = pose, driven_um
+        self.tracks, self.estimate, self.estimate_driven_um = True, pose, driven_um
 
     def has(self, sense: str) -> bool:
         return sense in self.layout.spans
@@ -126,9 +128,10 @@ class Senses:
         values = self.each_mm if sense == "ranges" else self.values(sense)
         return values, self.layout.spans[sense][2] if self.has(sense) else 1
 
+    @inlined
     def step(self) -> int:
         """Returns the ticks since the quietest sensor last answered."""
-        stale_ticks: int = self.range_count and nearness(
+        stale_ticks: int = nearness(
             self.near,
             self.held_mm,
             self.nearness,
@@ -153,8 +156,8 @@ class Senses:
                 self.rate_hz,
             )
             self.most_counts = self.counts_limit
-            reckon(self.pose, self.driven_um, moved_um, SINE, self.urad_per_um)
-            if self.estimate:
-                pose, driven_um = self.estimate
-                reckon(pose, driven_um, moved_um, SINE, self.urad_per_um)
+            pose, driven_um = self.pose, self.driven_um
+            for _ in range(1 + self.tracks):
+                reckon(pose, driven_um, moved_um, self.sine, self.urad_per_um)
+                pose, driven_um = self.estimate, self.estimate_driven_um
         return stale_ticks

@@ -6,7 +6,7 @@ from foreflex_fw.core.declarations import RATE, Param, Settings, Signal
 from foreflex_fw.core.senses import TRACK, Senses
 from foreflex_fw.exact import MILLION, divide, share_followed
 from foreflex_fw.kernels.motion import regulate, split
-from foreflex_fw.portable import zeros
+from foreflex_fw.portable import hot, zeros
 
 GAIN_HELP = "Wheel speed for each volt past the dead band"
 DEAD_HELP = "Voltage at which the wheel starts to turn"
@@ -65,6 +65,7 @@ class Wheels:
         self.kp = settings.scaled(KP, 256) * self.closed_loop
         self.ki = settings.per_tick(KI, 256) * self.closed_loop
 
+    @hot
     def drive(self, speed_mm_s: int, turn_mrad_s: int) -> None:
         """Work out this tick's duty. The turn rate must lie within 100 rad/s."""
         command = self.command

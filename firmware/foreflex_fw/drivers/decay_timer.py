@@ -12,7 +12,7 @@ from machine import Pin
 from foreflex_fw.core.board import DECAY_US, DECAY_WORDS, decay_samples_a_word
 from foreflex_fw.drivers.peripherals import Peripherals
 from foreflex_fw.kernels.decay import high_times
-from foreflex_fw.portable import Any, Ints
+from foreflex_fw.portable import Any, Ints, hot
 
 
 def decay_program(count: int, samples: int, lit: bool, late: bool) -> Any:
@@ -83,6 +83,7 @@ class DecayTimer:
             DECAY_US * 65536 // (DECAY_WORDS * samples) + 1,
         )
 
+    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         """If the measurement is still under way, the last one stands."""
         waiting, get, words, places, count, step = self._parts

@@ -46,11 +46,12 @@ def choose(chance: ptr32, h: ptr32, n: int, sharpness: int, epsilon: int, rng: i
     if rng < epsilon:
         return rng * n // epsilon
     rng = ((rng - epsilon) << 14) // (16384 - epsilon)
-    likeliest = 0
+    chosen = 0  # the likeliest, should rounding have left the chances a little short of ONE
     for a in range(n):
         rng -= chance[a]
         if rng < 0:
-            return a
-        if chance[a] > chance[likeliest]:
-            likeliest = a
-    return likeliest  # rounding left the chances a little short of ONE
+            chosen = a
+            break
+        if chance[a] > chance[chosen]:
+            chosen = a
+    return chosen

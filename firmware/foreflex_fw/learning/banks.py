@@ -7,7 +7,7 @@ from foreflex_fw.core.declarations import RATE, Param, Settings
 from foreflex_fw.core.wiring import is_blank
 from foreflex_fw.exact import resonator
 from foreflex_fw.kernels.linear import resonate
-from foreflex_fw.portable import TYPE_CHECKING, Any, zeros
+from foreflex_fw.portable import TYPE_CHECKING, hot, zeros
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -59,11 +59,9 @@ class Resonators(Bank):
         self.soft = is_blank(name)
         self.limit = SOFT_LIMIT if self.soft else LIMIT
         n = self.n
-        source = array("i", [j // self.filters for j in range(n + 1)])
-        self.d, y, dy = zeros(n + 1), zeros(n + 1), zeros(n + 1)
-        self.states = [y, dy]
-        # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts: Any = self.u, self.x, source, self.k, self.d, y, dy, n
+        self.source = array("i", [j // self.filters for j in range(n + 1)])
+        self.d, self.y, self.dy = zeros(n + 1), zeros(n + 1), zeros(n + 1)
+        self.states = [self.y, self.dy]
         self.shape = self.designed = 0, 0, 0
         self.designs: list[tuple[int, int]] = []  # k and d of each filter, for `designed`
         context.before_settings(self.design)
@@ -88,8 +86,7 @@ class Resonators(Bank):
             for at in range(self.n + 1):
                 self.k[at], self.d[at] = self.designs[at % self.filters if at < self.n else -1]
 
+    @hot
     def step(self) -> int:
-        u, x, source, k, d, y, dy, n = self.parts
-        resonate(u, x, source, k, d, y, dy, n + 1)
-        u0: int = u[n]
-        return u0
+        resonate(self.u, self.x, self.source, self.k, self.d, self.y, self.dy, self.n + 1)
+        return self.u[self.n]

@@ -5,7 +5,10 @@ from foreflex_fw.core.declarations import Signal
 from foreflex_fw.learning.banks import Resonators
 from foreflex_fw.learning.correlation import CorrelationRule
 from foreflex_fw.learning.loop import Loop
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import TYPE_CHECKING, Any, inlined
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 class CorrelationLoop(Loop):
@@ -25,21 +28,22 @@ class CorrelationLoop(Loop):
         self.predictors = self.rule.x  # each within ONE of zero
         self.strengths = context.signals.claim(*self.weights)
         self.turn_to_show = 0
-        # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts: Any = self.rule, self.rule.x, self.rule.step, self.inputs, self.faded
+        self.reflex_at: int = self.inputs
+        self.masks, self.quiet = self.faded is not None, int(self.faded or 0)
+        self.step_rule: Callable[[bool], int] = self.rule.step  # bound once, for speed
 
     def begin(self) -> None:
         self.rule.rest()  # what rings on from the last episode has nothing to do with this one
 
+    @inlined
     def respond(self, reflex: int, plastic: bool) -> int:
         """Learn if `plastic`, and return v: the filtered reflex `rule.u0`, and what predicts it."""
-        rule, x, step, inputs, faded = self.parts
-        if faded is not None and (reflex or not -faded <= rule.u0 <= faded):
-            for j in range(inputs):
+        x = self.predictors
+        if self.masks and (reflex or abs(self.rule.u0) > self.quiet):
+            for j in range(self.reflex_at):
                 x[j] = 0
-        x[inputs] = reflex
-        v: int = step(plastic)
-        return v
+        x[self.reflex_at] = reflex
+        return self.step_rule(plastic)
 
     def show(self) -> None:
         if self.weights:

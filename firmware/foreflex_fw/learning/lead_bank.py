@@ -9,7 +9,7 @@ from foreflex_fw.exact import MILLION, share_followed
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.floor import lead
 from foreflex_fw.learning.banks import Bank
-from foreflex_fw.portable import zeros
+from foreflex_fw.portable import hot, zeros
 
 SLOPE = Param("lead.slope_s", 0.13, (0, 0.3), "s", "A predictor's rate of change is scaled by this")
 TRACE = Param("lead.trace_s", 0.25, (0.02, 1), "s", "How far back a reflex blames the predictors")
@@ -35,6 +35,7 @@ class LeadBank(Bank):
             how[1 + at] = share_followed(lag_us, rate_hz, ONE)
         self.k[self.n] = 2 * how[3]
 
+    @hot
     def step(self) -> int:
         u = self.u
         lead(u, self.e, self.traces, self.x, self.predictors, self.how)

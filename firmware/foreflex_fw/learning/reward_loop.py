@@ -11,7 +11,7 @@ from foreflex_fw.kernels import ONE
 from foreflex_fw.learning.loop import Loop
 from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.learning.tiles import Tiles
-from foreflex_fw.portable import Any, zeros
+from foreflex_fw.portable import Any, inlined, zeros
 
 MOST_WEIGHTS = 3072  # with their traces, a quarter of a Pico's heap
 
@@ -66,6 +66,7 @@ class RewardLoop(Loop):
     def set_period(self, settings: Settings) -> None:
         self.period_ticks = max(1, divide(settings[RATE], settings[self.decisions_hz]))
 
+    @inlined
     def due(self) -> bool:
         """Catch up on learning, and say whether it is time for a decision."""
         rule = self.rule
@@ -82,6 +83,7 @@ class RewardLoop(Loop):
         self.wait_ticks = 0
         return True
 
+    @inlined
     def decide(self) -> None:
         rule, shown = self.rule, self.shown
         if self.encode:

@@ -11,7 +11,7 @@ from foreflex_fw.core.senses import TRACK
 from foreflex_fw.exact import MILLION, UNIT, divide, exp
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.ordering import take_sides
-from foreflex_fw.portable import Ints, zeros
+from foreflex_fw.portable import Ints, hot, zeros
 
 STEP = Param(
     "sides.turn_gain", 0.2, (0, 1), "", "How fast turning teaches which side a sensor is on"
@@ -29,9 +29,9 @@ class Sides:
     def __init__(self, context: Context, block: str, readings: Ints, learns: bool) -> None:
         self.s = context.weights.claim(block + ".sides", len(readings))
         self.learns = learns
-        speeds = context.wheels.expected  # by the motors' model, so it needs no encoders
-        # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts = self.s, zeros(len(readings)), readings, len(readings), speeds
+        # By the motors' model, so it needs no encoders.
+        self.speeds: Ints = context.wheels.expected
+        self.x, self.y, self.n = readings, zeros(len(readings)), len(readings)
         context.on_settings(self.configure)
 
     def configure(self, settings: Settings) -> None:
@@ -42,9 +42,9 @@ class Sides:
         self.follow = divide((UNIT - remains) * ONE, UNIT)
         self.turning = settings.scaled(TRACK, 1000 * TURNING_RAD_S * SPEED_ONE)
 
+    @hot
     def step(self, felt: int) -> int:
         """How far the readings lean to the left. `felt` is the side of a new bump, or 0."""
-        s, y, x, n, speeds = self.parts
-        turn, least = speeds[1] - speeds[0], self.turning
+        turn, least = self.speeds[1] - self.speeds[0], self.turning
         rate = self.rate if turn > least else -self.rate if turn < -least else 0
-        return take_sides(s, y, x, n, self.follow, rate, felt * self.touch)
+        return take_sides(self.s, self.y, self.x, self.n, self.follow, rate, felt * self.touch)

@@ -4,7 +4,7 @@ from array import array
 
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.traces import tile
-from foreflex_fw.portable import Ints
+from foreflex_fw.portable import Ints, hot
 
 
 class Tiles:
@@ -21,6 +21,7 @@ class Tiles:
         for levels in bins:
             self.features *= levels + 1
 
+    @hot
     def encode(self, observation: Ints, active: Ints) -> None:
         """List in `active` the tiles that hold `observation`, whose numbers run from 0 to ONE."""
         tile(active, observation, self.bins, self.offsets, self.dims, self.tilings)

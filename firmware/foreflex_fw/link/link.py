@@ -22,7 +22,7 @@ from foreflex_fw.link.frames import (
     TELEMETRY,
     pack,
 )
-from foreflex_fw.portable import TYPE_CHECKING, zeros
+from foreflex_fw.portable import TYPE_CHECKING, inlined, zeros
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -56,7 +56,8 @@ class Link:
         hear: "Callable[[int, int], None]",
     ) -> None:
         self.port = port
-        self.flush, self.write = self._flush, port.write  # bound once, for speed
+        self.write = port.write  # bound once, for speed
+        self.crc_table = CRC_TABLE
         self.answer = answer
         self.hear = hear
         self.received = bytearray(256)
@@ -119,6 +120,7 @@ class Link:
         self._send(self.last_answer)
         self.flush()
 
+    @inlined
     def report(self, signals: Signals) -> None:
         """In the tick, if it is `watched`: send the signals, or count them as dropped."""
         self.reported = sequence = (self.reported + 1) & SEQUENCE_MASK
@@ -131,11 +133,12 @@ class Link:
                 return
         else:
             signals.words[0] = sequence << 8 | TELEMETRY
-            self.queued = end = enframe(self.out, queued, signals.frame, length, CRC_TABLE)
+            self.queued = end = enframe(self.out, queued, signals.frame, length, self.crc_table)
             self.credit -= end - queued
         self.flush()
 
-    def _flush(self) -> None:
+    @inlined
+    def flush(self) -> None:
         self.sent = sent = self.sent + self.write(self.out, self.sent, self.queued)
         if sent == self.queued:
             self.sent = self.queued = 0

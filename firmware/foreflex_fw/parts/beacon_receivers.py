@@ -11,7 +11,7 @@ from machine import Pin
 
 from foreflex_fw.core.board import BEACON_MAX
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any, Ints
+from foreflex_fw.portable import Any, Ints, hot, zeros
 
 _PIO_HZ = 20_000  # looks every 0.35 ms, and ends a train after 11 ms of quiet
 _LOST_MS = 55  # a beacon cycle is 40 ms, and a train may end a few bursts later than the last
@@ -48,14 +48,17 @@ class BeaconReceivers:
                 burst_counter, freq=_PIO_HZ, in_base=line, jmp_pin=line
             )
             machine.active(1)
-            self._receivers.append((at, machine.rx_fifo, machine.get, [0, 0]))
+            self._receivers.append((at, machine.rx_fifo, machine.get, zeros(2)))
 
+    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         """The bursts that each heard in the beacon's last cycle."""
-        for at, waiting, get, last in self._receivers:  # `last` holds the bursts, and when
-            if count := waiting():
+        last: Ints  # the bursts, and when
+        for at, waiting, get, last in self._receivers:
+            count: int = waiting()
+            if count:
                 while count:
-                    bursts = get()
+                    bursts: int = get()
                     count -= 1
                 last[0] = bursts if bursts < BEACON_MAX else BEACON_MAX
                 last[1] = now_ms

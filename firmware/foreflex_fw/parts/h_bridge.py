@@ -7,7 +7,7 @@ and braking, where speed is linear in duty; with coasting it has a wide dead ban
 from machine import PWM, Pin
 
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, hot
 
 _PWM_HZ = 20_000  # above hearing
 
@@ -22,6 +22,7 @@ class HBridge:
         if self._enable:
             self._enable.on()
 
+    @hot
     def drive(self, left: int, right: int) -> None:
         """Set both duties, from -FULL_DUTY to FULL_DUTY, which is a quarter of the PWM's range."""
         left_ahead, left_back, right_ahead, right_back = self._setters

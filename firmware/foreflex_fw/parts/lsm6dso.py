@@ -4,7 +4,7 @@ from time import sleep_ms
 
 from foreflex_fw.core.board import MOTION_NO_NEWS
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any, Ints, inlined
+from foreflex_fw.portable import Any, Ints, hot, inlined
 
 _WHO_AM_I = 0x0F
 _ASK = b"\x26", 6  # the yaw rate, and then the accelerations along x and y
@@ -42,11 +42,13 @@ class Lsm6dso:
         except OSError:
             pass
 
+    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         gyro, ahead, left = self._places
         transfer = self._transfer
         if transfer and transfer.fresh:
-            transfer.fresh, reply = False, transfer.reply
+            transfer.fresh = False
+            reply: bytearray = transfer.reply
             ahead_at, ahead_sign, left_at, left_sign = self._axes
             readings[gyro] = _count(reply, 0) * 1251 >> 10
             readings[ahead] = ahead_sign * _count(reply, ahead_at) * 2450 >> 10

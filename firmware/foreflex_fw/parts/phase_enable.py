@@ -3,7 +3,7 @@
 from machine import PWM, Pin
 
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, hot
 
 _PWM_HZ = 20_000  # above hearing
 
@@ -20,6 +20,7 @@ class PhaseEnable:
     def wake(self) -> None:
         pass
 
+    @hot
     def drive(self, left: int, right: int) -> None:
         """Set both duties, from -FULL_DUTY to FULL_DUTY, which is a quarter of the PWM's range."""
         left_phase, left_duty, left_ahead, right_phase, right_duty, right_ahead = self._parts

@@ -18,7 +18,7 @@ from foreflex_fw.kernels.fixed_point import times_rounded
 from foreflex_fw.kernels.sampling import choose, draw
 from foreflex_fw.learning.reward import Problem, RewardRule
 from foreflex_fw.learning.table import Table
-from foreflex_fw.portable import Ints
+from foreflex_fw.portable import Ints, hot
 
 BETA = Param("actor.rate", 4, (0, 20), "", "Step size of the actor's preferences")
 ACTOR_LAMBDA = Param("actor.lambda", 0.2, (0, 1), "", "Decay a decision of the actor's own traces")
@@ -44,12 +44,14 @@ class ActorCritic(RewardRule):
         else:
             self.actor.set_rates(settings, BETA, ACTOR_LAMBDA, DECAY)
 
+    @hot
     def act(self, x: Ints, reward: int) -> None:
         self.actor.evaluate(x)
         self.action = choose(self.pi, self.pi, self.actions, SHARPNESS_ONE, 0, draw(self.rng))
         self.reward = reward
         self.pending = True
 
+    @hot
     def learn(self, x: Ints) -> None:
         critic, delta = self.critic, 0
         if self.begun:

@@ -8,6 +8,7 @@ A weight changes only while the reflex does, so learning ends when the reflex fa
 from foreflex_fw.core.declarations import Param
 from foreflex_fw.kernels.linear import add_scaled, dot
 from foreflex_fw.learning.correlation import CorrelationRule
+from foreflex_fw.portable import hot
 
 MU = Param("ico.rate", 2.5, (0, 10), "", "ICO's learning rate")
 
@@ -15,6 +16,7 @@ MU = Param("ico.rate", 2.5, (0, 10), "", "ICO's learning rate")
 class Ico(CorrelationRule):
     rate = MU
 
+    @hot
     def step(self, plastic: bool) -> int:
         u, w, n = self.u, self.w, self.n
         u0 = self.filter()

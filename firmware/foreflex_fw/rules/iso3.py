@@ -10,6 +10,7 @@ from foreflex_fw.core.declarations import Param
 from foreflex_fw.kernels.fixed_point import times_rise
 from foreflex_fw.kernels.linear import add_scaled, dot
 from foreflex_fw.learning.correlation import CorrelationRule
+from foreflex_fw.portable import hot
 
 MU = Param("iso3.rate", 16, (0, 40), "", "ISO3's learning rate")
 
@@ -17,6 +18,7 @@ MU = Param("iso3.rate", 16, (0, 40), "", "ISO3's learning rate")
 class Iso3(CorrelationRule):
     rate = MU
 
+    @hot
     def step(self, plastic: bool) -> int:
         u, w, n = self.u, self.w, self.n
         u0 = self.filter()

@@ -11,8 +11,7 @@ from array import array
 from foreflex_fw.core.board import RANGE_INVALID
 from foreflex_fw.core.brain import Brain
 from foreflex_fw.core.task import SEARCHING
-from foreflex_fw.kernels.journalling import notice
-from foreflex_fw.portable import Any, Ints, zeros
+from foreflex_fw.portable import Any, Ints, hot, zeros
 
 FORMAT = 1
 ROWS = 601
@@ -49,8 +48,6 @@ class Journal:
         self.event_ticks, self.event_kinds = zeros(MAX_EVENTS), bytearray(MAX_EVENTS)
         self.events = self.flat_batteries = self.contact_ticks = 0
         self.both_wheels_um, self.last_mode = zeros(1), zeros(1)
-        bumpers, moved_um = senses.bumpers, senses.moved_um
-        self.watched = self.both_wheels_um, moved_um, bumpers, self.mode, self.last_mode
         self.seconds = 0
         self.period_s = 1
         self.next_second = brain.rate_hz - 1
@@ -59,10 +56,12 @@ class Journal:
         self.unproven = (1 << senses.range_count) - 1
         self.distrusted = 0
 
+    @hot
     def step(self, tick: int) -> None:
         """After each tick that was driven."""
-        path_um, moved_um, bumpers, mode, last_mode = self.watched  # one look-up, not five
-        if notice(path_um, moved_um, bumpers, mode, last_mode):
+        moved_um, bumpers = self.senses.moved_um, self.senses.bumpers
+        self.both_wheels_um[0] += abs(moved_um[0] + moved_um[1])
+        if bumpers[0] or bumpers[1] or self.mode[0] != self.last_mode[0]:
             self._look_closer(tick)
         if self.unproven:
             self._check_ranges()

@@ -9,7 +9,7 @@ from foreflex_fw.core.senses import Senses
 from foreflex_fw.core.task import CHARGING, ROAMING, declare
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels import ONE
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, hot
 
 TASK = declare(
     "Roams while its battery drains, goes home when hungry, charges, and leaves.",
@@ -41,14 +41,14 @@ class Forage(Homing):
     def __init__(self, context: Context, senses: Senses, wheels: Wheels, make_loop: Any) -> None:
         super().__init__(context, senses, wheels, make_loop)
         self.hunger = Hunger(context, senses, self.mode)
-        self.chores.jobs += self.hunger.chores()
+        self.chores.add(*self.hunger.chores())
         self.flat_batteries = self.hunger.state[1:]
-        self.drain, self.go_home = self.hunger.drain, self.search  # bound once, for speed
         context.on_settings(self.set_flat_reward)
 
     def set_flat_reward(self, settings: Settings) -> None:
         self.flat_reward = settings.scaled(FLAT, ONE)
 
+    @hot
     def step(self) -> None:
         mode, hunger = self.mode, self.hunger
         if mode[0] == CHARGING:
@@ -56,7 +56,7 @@ class Forage(Homing):
                 self.wheels.drive(0, 0)
                 return
             mode[0] = ROAMING
-        if self.drain() and self.seeker.can_end():
+        if hunger.drain() and self.seeker.can_end():
             hunger.revive()
             self.seeker.finish(self.flat_reward)
             mode[0] = ROAMING
@@ -67,6 +67,6 @@ class Forage(Homing):
                 self.roam()
                 return
             self.begin_search()
-        if self.go_home():
+        if self.search():
             mode[0] = CHARGING
             self.wheels.drive(0, 0)

@@ -1,0 +1,136 @@
+"""Code that only builds the robot or a run goes into a module that `Building` loads and drops."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from foreflex_build.linker.classes import methods
+from foreflex_build.linker.inference import Scope, Types
+from foreflex_build.linker.names import defined_by, globals_in
+
+
+def find_builders(types: Types, public: str) -> set[ast.FunctionDef]:
+    """The functions that run only inside `with Building()`. Users may call any in `public`."""
+    calls = _Calls(types)
+    everything = {scope.function for scope in types.scopes}
+    constructors = {each for each in everything if each.name == "__init__"}
+    building = calls.closure(calls.under_building | constructors)
+    running = calls.escaping | (everything - building)
+    for scope in types.scopes:
+        name = scope.function.name
+        called_unseen = name.startswith(("__", "call_")) or scope.module.split(".")[0] == public
+        if (called_unseen and name != "__init__") or "globals" in globals_in(scope.function):
+            running.add(scope.function)
+    return building - calls.closure(running)
+
+
+class _Calls:
+    """What each function may call. Where an object's class is not known, any class may be meant."""
+
+    def __init__(self, types: Types) -> None:
+        self.types = types
+        self.named: dict[str, set[ast.FunctionDef]] = defaultdict(set)
+        for scope in types.scopes:
+            if scope.kind and scope.function.name != "__init__":
+                self.named[scope.function.name].add(scope.function)
+        self.of: dict[ast.FunctionDef, set[ast.FunctionDef]] = defaultdict(set)
+        self.under_building: set[ast.FunctionDef] = set()
+        self.escaping: set[ast.FunctionDef] = set()  # kept as values, to be called at any time
+        for scope in types.scopes:
+            for statement in scope.function.body:
+                self._follow(statement, scope, self.of[scope.function])
+        for module, body in types.modules.items():
+            outside = Scope(types, module, None, ast.FunctionDef("", _NO_ARGUMENTS, [], []))
+            for statement in body:
+                for each in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
+                    if isinstance(each, ast.ImportFrom):
+                        found = types.definition(module, *defined_by(each))
+                        self.escaping |= {found} if isinstance(found, ast.FunctionDef) else set()
+                    elif not isinstance(each, ast.FunctionDef):
+                        self._follow(each, outside, self.escaping)
+
+    def _follow(self, node: ast.AST, scope: Scope, found: set[ast.FunctionDef]) -> None:
+        match node:
+            case ast.With([ast.withitem(ast.Call(ast.Name("Building")) as building)], body):
+                self._follow(building, scope, found)
+                for statement in body:
+                    self._follow(statement, scope, self.under_building)
+                return
+            case ast.Lambda() | ast.FunctionDef() | ast.GeneratorExp():
+                found = self.escaping
+            case ast.Call(ast.Name() | ast.Attribute() as function, arguments, named):
+                found.update(self._meant(function, scope))
+                holder = [function.value] if isinstance(function, ast.Attribute) else []
+                for each in *arguments, *named, *(h for h in holder if not isinstance(h, ast.Name)):
+                    self._follow(each, scope, found)
+                return
+            case ast.Name() | ast.Attribute():
+                # A class that is passed on is taken to be called only while building.
+                self.escaping |= {m for m in self._meant(node, scope) if m.name != "__init__"}
+        for child in ast.iter_child_nodes(node):
+            self._follow(child, scope, found)
+
+    def _meant(self, node: ast.Name | ast.Attribute, scope: Scope) -> Iterator[ast.FunctionDef]:
+        types = self.types
+        if isinstance(node, ast.Attribute):
+            kind = scope.type_of(node.value)
+            versions = types.versions(kind, node.attr) & self.named[node.attr]
+            yield from (
+                filter(None, versions) if types.owner(kind, node.attr) else self.named[node.attr]
+            )
+        elif node.id not in scope.values:
+            found = types.definition(scope.module, node.id)
+            if isinstance(found, ast.FunctionDef):
+                yield found
+            elif isinstance(found, ast.ClassDef):
+                lineage = types.lineage(found)
+                yield from (m for each in lineage for m in methods(each) if m.name == "__init__")
+
+    def closure(self, functions: set[ast.FunctionDef]) -> set[ast.FunctionDef]:
+        found: set[ast.FunctionDef] = set()
+        while functions := functions - found:
+            found |= functions
+            functions = set().union(*(self.of[each] for each in functions))
+        return found
+
+
+_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
+
+
+def split_off(
+    body: list[ast.stmt], module: str, builders: Collection[ast.FunctionDef]
+) -> list[ast.stmt]:
+    """Take the builders out of `body`, which is that module's, and return a module of them."""
+    moved = ast.parse("METHODS = []").body
+    for kind in body:
+        if isinstance(kind, ast.ClassDef):
+            for method in methods(kind):
+                if method in builders:
+                    note = f"METHODS.append(({kind.name}, {method.name!r}, method))"
+                    moved += _Unbinding(kind).visit(method), *ast.parse(note).body
+                    method.name = "method"
+            kind.body = [each for each in kind.body if each not in builders] or [ast.Pass()]
+    functions = {each for each in body if each in builders}
+    while True:  # a function stays for as long as the module names it
+        named = globals_in(*(each for each in body if each not in functions))
+        if not (staying := {each for each in functions if defined_by(each) & named}):
+            break
+        functions -= staying
+    moved += [each for each in body if each in functions]
+    body[:] = [each for each in body if each not in functions]
+    needed = globals_in(*moved) & set().union(*map(defined_by, body))
+    return ast.parse(f"from {module} import {', '.join(sorted(needed))}").body + moved
+
+
+class _Unbinding(ast.NodeTransformer):
+    """`super()` works only inside its class."""
+
+    def __init__(self, kind: ast.ClassDef) -> None:
+        self.kind = kind
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match node.func:
+            case ast.Attribute(ast.Call(ast.Name("super")), name):
+                node.func = ast.Attribute(self.kind.bases[0], name, ast.Load())
+                node.args.insert(0, ast.Name("self", ast.Load()))
+        return self.generic_visit(node)
