@@ -104,7 +104,7 @@ class Robot:
         if gate.is_open:
             task.step()
             gate.drive(wheels.duty[0], wheels.duty[1])
-            if self.journal:
+            if self.journal is not None:
                 self.journal.step(tick)
 
     def _finish(self) -> None:

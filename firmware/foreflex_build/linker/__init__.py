@@ -29,6 +29,7 @@ from foreflex_fw.core.catalog import CATALOG_FILE, built_in_rows, class_names
 from foreflex_fw.core.tracebacks import LINES_FILE
 
 PUBLIC = "own"  # the package that users' files import and build on
+_FOR_DRIVERS = {"Peripherals", "Transfer"}  # the classes whose attributes users' drivers reach
 _HELPERS = {"with_slots", "point"}  # of `slotted.py`, to which the linker adds calls
 
 
@@ -65,11 +66,12 @@ def linked(
     bodies = _only_what_is_wanted(bodies, wanted)
     for body in bodies.values():
         speed_up_built_ins(body)
-    words = compile_hot_methods(bodies, wanted[PUBLIC])
+    offered = wanted[PUBLIC] | _FOR_DRIVERS
+    words = compile_hot_methods(bodies, offered)
     _lend_kernels(bodies := _only_what_is_wanted(bodies, wanted), entry)
     bodies = _only_what_is_wanted(bodies, wanted)
     builders = find_builders(Types(bodies), PUBLIC)
-    give_slots([s for body in bodies.values() for s in body], wanted[PUBLIC], words)
+    give_slots([s for body in bodies.values() for s in body], offered, words)
     for name in bodies.keys() - {entry}:
         for helper in sorted(_HELPERS & globals_in(*bodies[name])):
             bodies[name][:0] = ast.parse(f"from {program.large} import {helper}").body

@@ -6,7 +6,7 @@ from foreflex_fw.core.context import Context
 from foreflex_fw.core.declarations import RATE, Refusal, Signal
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.floor import gauge, locate, scan
-from foreflex_fw.portable import Any, zeros
+from foreflex_fw.portable import Ints, inlined, zeros
 
 SHOWN = (
     Signal("line_offset", ONE, "", "Where the line is: 1 at the leftmost sensor, -1 the rightmost"),
@@ -34,7 +34,8 @@ class FloorView:
 
     def __init__(self, context: Context) -> None:
         senses = context.senses
-        self.raw, self.scale = senses.scaled("floor")
+        raw, self.scale = senses.scaled("floor")
+        self.raw: Ints = raw
         self.n = n = len(self.raw)
         ahead_um = senses.layout.places_um("floor", "ahead_m")
         left_um = senses.layout.places_um("floor", "left_m")
@@ -53,19 +54,17 @@ class FloorView:
         self.middle = min(row[1:-1] or row, key=lambda i: abs(left_um[i]))
         self.sees_bars = len(row) > 2
         self.outer = row[0], row[-1]
-        places = array("i", [each for i in row for each in (i, left_um[i] * ONE // self.half_um)])
+        self.row = array("i", [n for i in row for n in (i, left_um[i] * ONE // self.half_um)])
         rate_hz = context.settings.scaled(RATE)
         middle, scale = self.middle if self.sees_bars else -1, (rate_hz << 8) // SLOPES_A_SECOND
         # In a narrow row, plain tape covers the middle sensor and an outer one at once.
         edge = ONE * 3 // 5 if self.half_um > NARROW_UM else ONE
-        how = array("i", (len(row), middle, scale, min(256, 25_600 // rate_hz), edge))
+        self.how = array("i", (len(row), middle, scale, min(256, 25_600 // rate_hz), edge))
         self.state = zeros(7)
         self.shown = context.signals.claim(*SHOWN)
         self.x, self.zero, self.span = zeros(n), zeros(n), zeros(n)
         self.smooth = zeros(n)
         self.samples = self.middle_sum = 0
-        # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts: Any = self.x, self.raw, self.zero, self.span, n, places, how
 
     def sample(self) -> None:
         """In each tick of the sweep. Until `calibrate`, `zero` and `span` hold the extremes."""
@@ -86,8 +85,8 @@ class FloorView:
         left, right = self.outer
         return bool(span[left] and span[middle] and span[right])
 
+    @inlined
     def look(self, step_um: int) -> None:
         """In each tick after that. `step_um` is the way driven since the last."""
-        x, raw, zero, span, n, places, how = self.parts
-        scan(x, raw, zero, span, n)
-        locate(self.shown, self.state, x, places, how, step_um)
+        scan(self.x, self.raw, self.zero, self.span, self.n)
+        locate(self.shown, self.state, self.x, self.row, self.how, step_um)

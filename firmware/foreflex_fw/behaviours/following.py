@@ -8,7 +8,7 @@ from foreflex_fw.core.senses import TRACK, Senses
 from foreflex_fw.core.task import Task
 from foreflex_fw.core.wheels import Wheels
 from foreflex_fw.kernels.fixed_point import limited
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, hot, inlined
 
 ACCELERATION = Param("line.accel_m_s2", 4, (0.2, 30), "m/s2", "How fast it gathers speed on a line")
 GAP = Param("line.gap_m", 0.06, (0.01, 0.2), "m", "Way driven without the line before it searches")
@@ -37,6 +37,7 @@ class Pace:
         self.cruise_mm_s = settings.scaled(CRUISE, 1000)
         self.rise_mm_s = settings.per_tick(ACCELERATION, 1000)
 
+    @inlined
     def toward(self, speed_mm_s: int, rise_mm_s: int) -> int:
         most_mm_s = self.speed_mm_s + rise_mm_s
         self.speed_mm_s = speed_mm_s = speed_mm_s if speed_mm_s < most_mm_s else most_mm_s
@@ -59,7 +60,7 @@ class Following(Task):
     def configure(self, settings: Settings) -> None:
         """A manoeuvre is a list of legs: speed in mm/s, turn in mrad/s, and ticks."""
         self.rate_hz = rate_hz = settings.scaled(RATE)
-        self.gap_um = settings[GAP]
+        self.gap_um: int = settings[GAP]
         half_track_um, view = settings[TRACK] // 2, self.view
 
         def turn(speed_mm_s: int, turn_mrad_s: int, angle_mrad: int) -> "tuple[int, int, int]":
@@ -82,14 +83,11 @@ class Following(Task):
             (SEARCH_MM_S, 0, rate_hz * 2),
         ]
 
+    @hot
     def step(self) -> None:
         view, stage = self.view, self.stage[0]
         if stage == CALIBRATING:
-            view.sample()
-            if not self._manoeuvre():
-                self.stage[0] = FOLLOWING
-                if not view.calibrate():
-                    self.done, self.failure = True, self.no_line
+            self._calibrate()
             return
         pace = self.pace
         step_um, gap_um = pace.speed_mm_s * 1000 // self.rate_hz, self.gap_um
@@ -100,14 +98,24 @@ class Following(Task):
             gap_um //= 2
         if view.state[BLIND_UM] <= gap_um:
             self.stage[0] = FOLLOWING
-            turn_crad_s = self.loop.step(view, pace)
+            turn_crad_s: int = self.loop.step(view, pace)
             self.wheels.drive(pace.speed_mm_s, 10 * limited(turn_crad_s, MOST_TURN_CRAD_S))
-            return
-        if stage == FOLLOWING:
+        else:
+            self._search()
+
+    def _calibrate(self) -> None:
+        self.view.sample()
+        if not self._manoeuvre():
+            self.stage[0] = FOLLOWING
+            if not self.view.calibrate():
+                self.done, self.failure = True, self.no_line
+
+    def _search(self) -> None:
+        if self.stage[0] == FOLLOWING:
             self.stage[0] = SEARCHING
             self.loop.abandon()
             again = self.wary_um > 0
-            side = view.state[SIDE] or (-self.side if again else 0)
+            side = self.view.state[SIDE] or (-self.side if again else 0)
             self._begin(self.veer if side else self.look_round, side or 1)
             self.wary_um, self.searches = WARY_UM, self.searches + 1 if again else 1
         if not self._manoeuvre() or self.searches > MOST_SEARCHES:

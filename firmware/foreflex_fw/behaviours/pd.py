@@ -13,6 +13,7 @@ from foreflex_fw.exact import share_followed
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import limited, times, times_large
 from foreflex_fw.learning.loop import Loop
+from foreflex_fw.portable import hot
 
 KP = Param("pd.kp", 8, (0, 60), "1/s", "Turn rate for each radian of the line's bearing")
 KD = Param("pd.kd", 0.8, (0, 12), "", "Turn rate for each rad/s of that bearing's change")
@@ -31,6 +32,7 @@ class Gains:
         kp, kd = self.params
         self.kp, self.kd = settings.scaled(kp, 100), settings.scaled(kd, 100 * SLOPES_A_SECOND)
 
+    @hot
     def turn_crad_s(self, view: FloorView) -> int:
         turn = times(view.shown[OFFSET], self.kp) + times_large(view.state[SLOPE], self.kd)
         return turn * (view.half_um // 100) // (view.ahead_um // 100)
@@ -47,6 +49,7 @@ class Pd(Loop):
         self.slowing = settings.scaled(SLOWING, ONE)
         self.follow = share_followed(TURN_LAG_US, settings.scaled(RATE), ONE)
 
+    @hot
     def step(self, view: FloorView, pace: Pace) -> int:
         turn_crad_s = self.gains.turn_crad_s(view)
         self.turning_crad_s += times(self.follow, limited(turn_crad_s, 3000) - self.turning_crad_s)

@@ -11,7 +11,10 @@ from foreflex_fw.kernels.course import CELL_UM, read_at
 from foreflex_fw.kernels.fixed_point import limited, times
 from foreflex_fw.learning.loop import Loop
 from foreflex_fw.navigation.survey import CELLS, Survey
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import TYPE_CHECKING, Any, Ints, hot
+
+if TYPE_CHECKING:
+    from foreflex_fw.rules.ilc import Ilc
 
 KP = Param("race.kp", 6, (0, 60), "1/s", "As pd.kp, for the steering that is not learned")
 KD = Param("race.kd", 1.1, (0, 6), "", "As pd.kd, likewise")
@@ -36,9 +39,9 @@ class Racer(Loop):
         senses = context.senses
         if len(senses.values("floor")) < 3:
             raise Refusal(NO_BARS)
-        self.rule = rule(context, "race." + name, CELLS)
+        self.rule: Ilc = rule(context, "race." + name, CELLS)
         self.gains, self.survey = Gains(context, KP, KD), Survey(senses)
-        self.moved_um = senses.moved_um
+        self.moved_um: Ints = senses.moved_um
         self.shown = context.signals.claim(*SHOWN)
         self.bars = self.n = self.length_um = self.slack_um = self.rise_mm_s = 0
         context.on_settings(self.configure)
@@ -53,6 +56,7 @@ class Racer(Loop):
             self.rule.end_lap(True)
         self._slow_down()
 
+    @hot
     def step(self, view: FloorView, pace: Pace) -> int:
         shown, seen = self.shown, view.shown
         moved_um = (self.moved_um[0] + self.moved_um[1]) // 2
@@ -84,6 +88,7 @@ class Racer(Loop):
         correction, most = self.gains.turn_crad_s(view), self.most_crad_s
         return learned * 100_000 // CELL_UM + limited(correction, most)
 
+    @hot
     def _pass_bar(self) -> None:
         rule, survey, shown = self.rule, self.survey, self.shown
         if shown[STAGE] == RACING:

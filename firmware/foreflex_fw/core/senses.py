@@ -94,7 +94,8 @@ class Senses:
         self.pose = context.signals.claim(*POSE) if self.has_odometry else zeros(3)
         self.sine = SINE
         self.tracks = False
-        self.estimate, self.estimate_driven_um = self.pose, self.driven_um
+        self.estimate: Ints = self.pose
+        self.estimate_driven_um = self.driven_um
         self.most_counts = 0  # so the first tick only notes where the encoders stand
         context.on_settings(self.configure)
 

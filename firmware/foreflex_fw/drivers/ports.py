@@ -8,7 +8,7 @@ from machine import UART, Pin, mem16, mem32
 from micropython import const
 
 from foreflex_fw.core.board import Port
-from foreflex_fw.portable import Any
+from foreflex_fw.portable import Any, hot
 
 _USB_QUEUE_BYTES = const(256)
 _USB_IN_BUFFER_CONTROL = 0x50100090  # of endpoint 2, on the RP2040 and the RP2350
@@ -24,12 +24,18 @@ class UsbPort(Port):
 
     def __init__(self) -> None:
         self.stream: Any = sys.stdin.buffer
-        self._output: Any = sys.stdout.buffer
         self._poller = select.poll()
         self._poller.register(self.stream, select.POLLIN)
         self._poller.ipoll(0)  # allocates, this once
         self._byte = bytearray(1)
         self._frame = self._lag_ms = 0
+        self._parts: Any = (
+            mem16,
+            _USB_IN_BUFFER_CONTROL,
+            mem32,
+            _USB_FRAME_NUMBER,
+            sys.stdout.buffer.write,
+        )
 
     def read(self, into: bytearray) -> int:
         # A read waits for every byte it asks for, and polling promises only one.
@@ -43,24 +49,23 @@ class UsbPort(Port):
             into[count] = byte[0]
         return count + 1
 
+    @hot
     def write(self, data: bytearray, start: int, end: int) -> int:
+        halves, buffer_control, words, frame_number, write = self._parts
         # A write waits up to a second for a host that has stopped reading, and polling promises
         # room for only one byte. But with no packet awaiting the host, the whole queue is free.
-        if mem16[_USB_IN_BUFFER_CONTROL] & _USB_AWAITS_HOST:
+        if halves[buffer_control] & _USB_AWAITS_HOST:
             return 0
         # Unless the cable is out: the port then stays open, and the queue fills with no packet
         # offered. So the host's frames must have kept up with the clock since the last look.
-        frame = mem32[_USB_FRAME_NUMBER]
+        frame: int = words[frame_number]
         now_ms: Any = ticks_ms()
         lag_ms = (now_ms - frame) & _USB_FRAME_MASK
         kept_up = frame != self._frame and (lag_ms - self._lag_ms + 1) & _USB_FRAME_MASK <= 2
         self._frame, self._lag_ms = frame, lag_ms
         if not kept_up:
             return 0
-        count = end - start
-        sent: int = self._output.write(
-            data, start, count if count < _USB_QUEUE_BYTES else _USB_QUEUE_BYTES
-        )
+        sent: int = write(data, start, min(end - start, _USB_QUEUE_BYTES))
         return sent
 
 

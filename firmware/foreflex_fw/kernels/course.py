@@ -32,9 +32,16 @@ def add_at(table: ptr32, n: int, place_um: int, amount: int):
 
 @micropython.viper
 def copy_ring(out: ptr32, n: int, ring: ptr32, size: int, start: int, count: int):
-    """Fill out[:n] with `count` cells of `ring` from `start`, and then with zeros."""
-    for j in range(n):
-        out[j] = ring[(start + j) % size] if j < count else 0
+    """Fill out[:n] with `count` cells of `ring` from `start`, and the rest with zeros."""
+    at = start % size
+    j = 0
+    while count - j:
+        out[j] = ring[at]
+        j += 1
+        at = at + 1 if at + 1 - size else 0  # a remainder would take three times as long
+    while n - j:
+        out[j] = 0
+        j += 1
 
 
 @micropython.viper
@@ -42,9 +49,11 @@ def unlikeness(bends: ptr32, n: int, ring: ptr32, size: int, end: int, count: in
     """The mean difference in heading, back over `count` cells from the ends of two ways."""
     pad = 32 if int(1) << 31 > 0 else 0
     apart = total = 0
+    at = end % size
     for j in range(1, count + 1):
+        at = (at or size) - 1
         apart += (bends[n - j] << pad >> pad) >> 10
-        apart -= (ring[(end - j) % size] << pad >> pad) >> 10
+        apart -= (ring[at] << pad >> pad) >> 10
         apart = 65536 if apart > 65536 else -65536 if apart < -65536 else apart
         total += apart if apart > 0 else 0 - apart
     return total // count

@@ -3,7 +3,7 @@
 from foreflex_fw.core.senses import Senses
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.course import CELL_UM, add_at, copy_ring, unlikeness
-from foreflex_fw.portable import Ints, zeros
+from foreflex_fw.portable import Ints, hot, inlined, zeros
 
 CELLS = 400
 SHORTEST_CELLS = 25
@@ -29,6 +29,7 @@ class Survey:
         self.anchor = -1
         self.heading_urad = -1
 
+    @hot
     def record(self, moved_um: int) -> None:
         if not -CELL_UM < self.way_um < RESTART_UM:
             self.restart()
@@ -41,6 +42,7 @@ class Survey:
             add_at(self.ring, CELLS, self.way_um, (turned_urad + 30) // (1_000_000 // ONE))
         self.heading_urad = self.pose[2]
 
+    @hot
     def leads_like(self, bends: Ints, n: int) -> bool:
         """At a bar: whether the way here, for nearly a whole lap, was that of the n `bends`."""
         end = (self.way_um + CELL_UM // 2) // CELL_UM
@@ -49,6 +51,7 @@ class Survey:
             10 * count >= 9 * n > 0 and unlikeness(bends, n, self.ring, CELLS, end, count) < ALIKE
         )
 
+    @hot
     def closed_um(self) -> int:
         """At a bar: the length of the lap that it closes, or 0."""
         pose, then = self.pose, self.anchor_pose
@@ -64,9 +67,11 @@ class Survey:
         aligned = abs(_turned_urad(then[2], pose[2])) < CLOSED_URAD
         return length_um if near and aligned and length_um > SHORTEST_CELLS * CELL_UM else 0
 
+    @hot
     def copy_lap(self, bends: Ints, n: int) -> None:
         copy_ring(bends, CELLS, self.ring, CELLS, self.anchor, n)
 
 
+@inlined
 def _turned_urad(before: int, after: int) -> int:
     return (after - before + TURN_URAD // 2) % TURN_URAD - TURN_URAD // 2

@@ -3,6 +3,7 @@
 from time import sleep_ms
 
 from foreflex_fw.core.board import MOTION_NO_NEWS
+from foreflex_fw.drivers.i2c import Transfer
 from foreflex_fw.drivers.peripherals import Peripherals
 from foreflex_fw.portable import Any, Ints, hot, inlined
 
@@ -31,7 +32,7 @@ class Lsm6dso:
         bus, address = peripherals.i2c(keys["i2c"]), keys["address"]
         self._places = places
         self._axes = _AXES[keys["x_axis_deg"]]
-        self._transfer: Any = None
+        self._transfer = Transfer(address, (), 0)  # on no bus, so never fresh
         try:
             if bus.readfrom_mem(address, _WHO_AM_I, 1)[0] == 0x6C:
                 bus.writeto(address, _RESET)
@@ -46,7 +47,7 @@ class Lsm6dso:
     def read(self, readings: Ints, now_ms: Any) -> None:
         gyro, ahead, left = self._places
         transfer = self._transfer
-        if transfer and transfer.fresh:
+        if transfer.fresh:
             transfer.fresh = False
             reply: bytearray = transfer.reply
             ahead_at, ahead_sign, left_at, left_sign = self._axes
@@ -55,5 +56,4 @@ class Lsm6dso:
             readings[left] = left_sign * _count(reply, left_at) * 2450 >> 10
         else:  # the gate stops a robot whose sensor stays silent
             readings[gyro] = readings[ahead] = readings[left] = MOTION_NO_NEWS
-        if transfer:
-            transfer.asked = True
+        transfer.asked = True

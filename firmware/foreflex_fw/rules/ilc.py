@@ -15,7 +15,7 @@ from foreflex_fw.core.wheels import TOP_SPEED
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.course import CELL_UM, add_at, copy_ring, plan, relax
 from foreflex_fw.kernels.fixed_point import limited, signal_as_weight, times, weight_as_signal
-from foreflex_fw.portable import zeros
+from foreflex_fw.portable import hot, zeros
 
 RATE = Param("ilc.rate", 0.13, (0, 0.3), "", "Radians a cell that a full error adds in a lap")
 TAU = Param("ilc.slope_s", 0.14, (0, 0.3), "s", "The error's rate of change counts for this long")
@@ -47,11 +47,12 @@ class Ilc:
     role = "learner"
 
     def __init__(self, context: Context, name: str, cells: int) -> None:
-        claim = context.weights.claim
+        weights = context.weights
         self.cells = cells
-        self.bends, self.steering = claim(name + ".bends", cells), claim(name + ".steering", cells)
-        self.speeds = claim(name + ".speeds", cells)
-        self.lap = claim(name + ".lap", 4)
+        self.bends = weights.claim(name + ".bends", cells)
+        self.steering = weights.claim(name + ".steering", cells)
+        self.speeds = weights.claim(name + ".speeds", cells)
+        self.lap = weights.claim(name + ".lap", 4)
         self.how = zeros(5)
         self.unplanned = 0
         self.peak = 0
@@ -72,20 +73,25 @@ class Ilc:
         how[0], how[1] = settings.scaled(TOP_SPEED, 1000), 128 * settings[TRACK] // CELL_UM
         how[4] = settings.scaled(TWIST, 256)
 
+    @hot
     def length_um(self) -> int:
         """0 while it knows no course."""
         return min(max(weight_as_signal(self.lap[LENGTH]) * UM_A_SIGNAL, 0), self.cells * CELL_UM)
 
+    @hot
     def count(self) -> int:
         """How many of the cells the lap takes."""
         return (self.length_um() + CELL_UM // 2) // CELL_UM
 
+    @hot
     def grip_mm_s2(self) -> int:
         return times(self._grip(), 10_000)
 
+    @hot
     def push_mm_s2(self) -> int:
         return times(self.braking, self.grip_mm_s2())
 
+    @hot
     def adopt(self, length_um: int) -> None:
         """Forget the old course. The caller then fills `bends`, and calls `begin`."""
         lap = self.lap
@@ -93,12 +99,14 @@ class Ilc:
         lap[GRIP] = signal_as_weight(self.start)
         lap[BOLDNESS], lap[LAST_PEAK] = WEIGHT_ONE, 2 * WEIGHT_ONE
 
+    @hot
     def begin(self) -> None:
         cells = self.cells
         copy_ring(self.steering, cells, self.bends, cells, 0, cells)
         copy_ring(self.speeds, cells, self.bends, cells, 0, 0)
         self._replan()
 
+    @hot
     def learn(self, n: int, place_um: int, moved_um: int, speed_mm_s: int, e: int, de: int) -> None:
         """In each tick of a fast lap. `de` is the change of `e` in 20 ms, and e is at most 1."""
         if not self.plastic:
@@ -116,6 +124,7 @@ class Ilc:
             relax(self.steering, self.bends, n, cell, CELLS_A_TICK, self.smoothing)
             self.unplanned -= CELLS_A_TICK
 
+    @hot
     def end_lap(self, lost: bool) -> None:
         if not self.plastic:
             return
@@ -134,9 +143,11 @@ class Ilc:
         lap[LAST_PEAK] = signal_as_weight(self.peak)
         self._replan()
 
+    @hot
     def _grip(self) -> int:
         return min(max(weight_as_signal(self.lap[GRIP]), ONE // 20), MOST_GRIP)
 
+    @hot
     def _replan(self) -> None:
         self.peak = 0
         self.how[2], self.how[3] = self.grip_mm_s2(), self.push_mm_s2()
