@@ -4,6 +4,7 @@ Run `python -m tests.support.emulator` first. FOREFLEX_UF2 names another MicroPy
 The figures are in the chip's time, so they do not depend on this computer or its load.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,8 +16,8 @@ from benchmarks import chip_trials as trials
 from benchmarks import float_rules
 from benchmarks.table import Plan, Row, Section, main
 from foreflex.device.repl import interrupted
+from foreflex_build.linker import linked
 from foreflex_build.mpy import compiled
-from foreflex_build.source import FIRMWARE
 from tests.support.emulator import EmulatedPico, Tick, attend, firmware_files, longest_gap_s
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
@@ -84,30 +85,28 @@ def floats(plan: Plan) -> Iterator[Row]:
 
 
 def rules(plan: Plan) -> Iterator[Row]:
-    sources = {
-        f"lib/{path.relative_to(FIRMWARE.parent)}": path.read_bytes()
-        for path in FIRMWARE.rglob("*.py")
-        if path.name != "cpython.py"
-    }
+    firmware = {f"lib/{path}": content for path, content in linked("boards.lockstep").items()}
     plain = Path(float_rules.__file__).read_bytes()
-    native = plain.replace(b"    def step(", b"    @micropython.native\n    def step(")
-    files = compiled(sources | {"lib/plain.py": plain, "lib/native.py": native}, "armv6m")
+    native = re.sub(rb"(?m)^( *)(?=def (?!__init__))", rb"\1@micropython.native\n\1", plain)
+    files = compiled(firmware | {"lib/plain.py": plain, "lib/native.py": native}, "armv6m")
     with EmulatedPico(files) as pico:
         pico.wait_for_port()
 
-        def step_us(module: str, rule: str, style: str) -> float:
+        def step_us(module: str, style: str) -> dict[str, float]:
             with interrupted(pico.port) as board:
+                board.transport.enter_raw_repl()  # a soft reset, for an empty heap
+                board.serial.timeout = 120
                 board.run(f"import {module}")
-                return float(board.value(f"{module}.step_us({rule!r}, {style!r})"))
+                return {
+                    rule: float(board.value(f"{module}.step_us({rule!r}, {style!r})"))
+                    for rule in float_rules.FLOAT_TWINS
+                }
 
-        for rule in "ico", "actor-critic", "dqn", "iso", "iso3", "sarsa", "q", "ico-ac":
-            mine = step_us("plain", rule, "fixed")
-            if rule in float_rules.FLOAT_TWINS:
-                slow, quick = (step_us(each, rule, "float") / mine for each in ("plain", "native"))
-                gain = f"{slow:.1f}x faster than floats, {quick:.1f}x than `@native` floats"
-                yield Row(f"a step of `{rule}`", f"{mine:.0f} µs: {gain}", "20x", slow >= 20)
-            else:
-                yield Row(f"a step of `{rule}`", f"{mine:.0f} µs")
+        plain_us, native_us = step_us("plain", "float"), step_us("native", "float")
+        for rule, mine in step_us("plain", "fixed").items():
+            slow, quick = plain_us[rule] / mine, native_us[rule] / mine
+            gain = f"{slow:.1f}x faster than floats, {quick:.1f}x than `@native` floats"
+            yield Row(f"a step of `{rule}`", f"{mine:.0f} µs: {gain}", "20x", slow >= 20)
 
 
 def requests(plan: Plan) -> Iterator[Row]:

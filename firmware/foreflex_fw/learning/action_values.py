@@ -10,7 +10,7 @@ from foreflex_fw.kernels.fixed_point import discounted
 from foreflex_fw.learning.exploration import Explorer
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.table import Table
-from foreflex_fw.portable import Ints
+from foreflex_fw.portable import Ints, hot, inlined
 
 OPTIMISM = Param("explore.optimism", 0, (-2, 2), "", "Value of an action that was never tried")
 # A search for a distant reward needs a reason to try everything. Where all reward is punishment,
@@ -33,18 +33,21 @@ class ActionValues(Explorer):
         """The error to learn from, by `error`. `action` is chosen, in the state of `q.values`."""
         raise NotImplementedError
 
+    @hot
     def act(self, x: Ints, reward: int) -> None:
         self.q.evaluate(x)
         self.pick(self.q.values)
         self.reward = reward
         self.pending = True
 
+    @hot
     def learn(self, x: Ints) -> None:
         q = self.q
         self.value = self.optimism + q.update(self.td_error(), x, self.action, q.no_baseline)
         self.begun = True
         self.pending = False
 
+    @inlined
     def error(self, reward: int, next_value: int) -> int:
         """delta = r + gamma Q(s', .) - Q(s, a), where `next_value` is from `q.values`."""
         ahead = self.optimism + next_value

@@ -24,7 +24,7 @@ from foreflex_fw.kernels.sampling import draw
 from foreflex_fw.learning.exploration import Explorer
 from foreflex_fw.learning.network import Network
 from foreflex_fw.learning.reward import Problem
-from foreflex_fw.portable import Ints, zeros
+from foreflex_fw.portable import Ints, hot, inlined, zeros
 
 ALPHA = Param("dqn.rate", 0.3, (0, 0.5), "", "Step size of the network")
 GAMMA = Param("dqn.gamma", 0.9, (0, 1), "", "The network's discount a decision")
@@ -68,6 +68,7 @@ class Dqn(Explorer):
         self.replays = 0 if settings[FROZEN] else settings.scaled(REPLAYS)
         self.backlog = 0
 
+    @hot
     def act(self, x: Ints, reward: int) -> None:
         if self.begun:
             self._keep(reward, x, 0)
@@ -78,6 +79,7 @@ class Dqn(Explorer):
         self.begun = True
         self.pending = self.backlog > 0
 
+    @hot
     def learn(self, x: Ints) -> None:
         self.pending = False
         if not self.backlog:
@@ -110,6 +112,7 @@ class Dqn(Explorer):
     def abandon(self) -> None:
         self.begun = False
 
+    @inlined
     def _keep(self, reward: int, after: Ints, ends: int) -> None:
         at = self.next_record
         remember(self.memory, at, self.n, self.last, self.action, reward, after, ends)

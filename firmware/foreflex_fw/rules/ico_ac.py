@@ -15,7 +15,7 @@ from foreflex_fw.kernels import ONE, WEIGHT_ONE
 from foreflex_fw.kernels.fixed_point import times_large, weight_as_signal
 from foreflex_fw.kernels.linear import add_scaled
 from foreflex_fw.learning.reward import Problem
-from foreflex_fw.portable import Ints, zeros
+from foreflex_fw.portable import Ints, hot, zeros
 from foreflex_fw.rules.actor_critic import ActorCritic
 
 ETA = Param("mix.rate", 0.05, (0, 1), "", "How fast reward shifts weight between ICO and the actor")
@@ -39,6 +39,7 @@ class IcoAc(ActorCritic):
         m = weight_as_signal(self.m[0])
         return times_large(ONE + m, self.advice) + (ONE - m) * (1 - self.action)
 
+    @hot
     def learn(self, x: Ints) -> None:
         ActorCritic.learn(self, x)
         add_scaled(self.m, self.credit, 1, self.eta, self.delta, LIMIT)

@@ -5,12 +5,17 @@ w += alpha delta e;  e = gamma lambda e + x(s', a'), or x(s', a') alone if a' is
 """
 
 from foreflex_fw.learning.action_values import ActionValues
+from foreflex_fw.portable import hot
 
 
 class Q(ActionValues):
+    @hot
     def td_error(self) -> int:
-        best = max(self.q.values)
+        values = self.q.values
+        best = values[0]
+        for a in range(1, self.actions):
+            best = max(best, values[a])
         delta = self.error(self.reward, best)
-        if self.q.values[self.action] < best:
+        if values[self.action] < best:
             self.q.end(delta)
         return delta

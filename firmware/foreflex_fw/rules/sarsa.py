@@ -5,8 +5,10 @@ w += alpha delta e;  e = gamma lambda e + x(s', a')
 """
 
 from foreflex_fw.learning.action_values import ActionValues
+from foreflex_fw.portable import hot
 
 
 class Sarsa(ActionValues):
+    @hot
     def td_error(self) -> int:
         return self.error(self.reward, self.q.values[self.action])
