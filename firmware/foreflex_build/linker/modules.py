@@ -61,7 +61,9 @@ class Program:
                 case ast.Import() | ast.ImportFrom():
                     kept += self._import_theirs(module, statement)
                 case ast.FunctionDef(decorator_list=[ast.Name(id="inlined")]):
-                    module.meanings[statement.name] = Inlined(statement)
+                    module.meanings[statement.name] = Inlined(
+                        Rewriter(module.meanings).visit(statement)
+                    )
                 case ast.FunctionDef() | ast.ClassDef():
                     statement.name = self._claim(module, statement.name, module.name)
                     kept.append(statement)

@@ -241,11 +241,14 @@ class _Lowering:
         return self.number(node) if self.type_of(node) == INT else self.object(node)
 
     def object(self, node: ast.expr) -> ast.expr:
+        is_computed = isinstance(node, ast.Name | ast.BinOp | ast.UnaryOp | ast.Compare)
+        if self.type_of(node) == INT and (is_computed or self.words.word(node, self.scope)):
+            return _call("round", self.number(node))  # viper has no cast to an object
         match node:
             case ast.Name(name):
                 return _name(name)
-            case ast.Constant(None):  # which viper would not take for an object
-                return ast.parse("(None,)[0]", mode="eval").body
+            case ast.Constant():  # which viper would not take for an object
+                return ast.Subscript(ast.Tuple([node], ast.Load()), ast.Constant(0), ast.Load())
             case ast.Attribute(holder, name):
                 return ast.Attribute(self.object(holder), name, ast.Load())
             case ast.Subscript(holder, index):

@@ -20,7 +20,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Inlined:
-    """A function of one expression, which uses only its parameters and built-in names."""
+    """A function of one expression, which names only its parameters, constants and built-ins."""
 
     function: ast.FunctionDef
 

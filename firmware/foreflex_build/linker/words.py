@@ -63,6 +63,13 @@ class Words:
 
     def settle(self) -> dict[ast.ClassDef, int]:
         """Number the words, and make the other methods keep them. Returns each class's count."""
+        lineage = self.types.lineage
+        with_words = {lineage(owner)[-1] for owner, _ in self.found}
+        self.found = {
+            key: word
+            for key, word in self.found.items()
+            if not isinstance(word.type, ast.ClassDef) or lineage(word.type)[-1] in with_words
+        }
         counts: dict[ast.ClassDef, int] = {}
         for kind, base in self.types.bases.items():
             counts[kind] = counts[base] if base else 0

@@ -95,7 +95,7 @@ class Senses:
         self.sine = SINE
         self.tracks = False
         self.estimate: Ints = self.pose
-        self.estimate_driven_um = self.driven_um
+        self.estimate_driven_um: Ints = self.driven_um
         self.most_counts = 0  # so the first tick only notes where the encoders stand
         context.on_settings(self.configure)
 
