@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks import extremes, speed
+from benchmarks import extremes
 from benchmarks.table import Plan, Row, main, reported
 from benchmarks.trials import (
     docked,
@@ -169,4 +169,4 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    main(__doc__, SECTIONS | {"speed": speed.against_bare_pybullet})
+    main(__doc__, SECTIONS)

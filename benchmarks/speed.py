@@ -25,7 +25,14 @@ from foreflex_sim.body import Physics
 from foreflex_sim.runtimes.compiled import compile_kernels
 
 ROOT = Path(__file__).parents[1]
-TASKS = "avoid", "dock", "forage"
+RUNS = {
+    ("pico", "random"): ("avoid", "dock", "forage"),
+    ("xrp", "random"): ("forage",),
+    ("xrp-kit", "random"): ("avoid", "forage"),
+    ("car", "random"): ("avoid",),
+    ("xrp-kit", "track"): ("line",),
+    ("3pi", "track"): ("line", "race"),
+}
 FOREFLEX = sys.executable, "-m", "foreflex"
 # The same, leaving its peak memory in a file. A child's rusage would count this process's too.
 WITH_PEAK = """
@@ -59,25 +66,25 @@ def command_s(*words: object, repeats: int = 3, makes: Path | None = None) -> fl
     return best_s(quietly, repeats)
 
 
-def logged_run(task: str, minutes: float, seed: int, arena: str | Arena = "random") -> None:
+def logged_run(
+    task: str, minutes: float, seed: int, arena: str | Arena, robot: str = "pico"
+) -> None:
     compile_kernels()
     with tempfile.TemporaryDirectory() as folder:
-        foreflex.run(task, minutes=minutes, seed=seed, arena=arena, log=Path(folder, "run.mcap"))
+        log = Path(folder, "run.mcap")
+        foreflex.run(task, minutes=minutes, seed=seed, arena=arena, robot=robot, log=log)
 
 
-def against_bare_pybullet(plan: Plan, target: float = 1) -> Iterator[Row]:
+def against_bare_pybullet(plan: Plan) -> Iterator[Row]:
     seed = plan.seeds[0]
     cpu_s = partial(best_s, repeats=2, clock=time.process_time)
-    default_s, limit_s = (cpu_s(partial(bare.run, 10, seed, p)) for p in (bare.DEFAULTS, Physics()))
-    yield Row("bare PyBullet, default settings", f"{600 / default_s:.0f}x real time")
-    for task in TASKS:
-        run_s = cpu_s(partial(logged_run, task, 10, seed))
-        measured = (
-            f"{600 / run_s:.0f}x real time: {default_s / run_s:.2f}x bare PyBullet, "
-            f"{limit_s / run_s:.2f}x it at our settings"
-        )
-        what = f"`run` of `{task}` from Python, 10 min, log on"
-        yield Row(what, measured, f"{target:g}x", default_s / run_s >= target)
+    for (robot, arena), tasks in RUNS.items():
+        bare_s = cpu_s(partial(bare.run, 10, seed, robot=robot, layout=arena))
+        for task in tasks:
+            run_s = cpu_s(partial(logged_run, task, 10, seed, arena, robot))
+            ratio, target = bare_s / run_s, 2.5 if task == "forage" else 2
+            measured = f"{600 / run_s:.0f}x real time: {ratio:.2f}x bare PyBullet"
+            yield Row(f"`{task}` on `{robot}`", measured, f"{target:g}x", ratio >= target)
 
 
 def commands(plan: Plan) -> Iterator[Row]:
@@ -187,7 +194,7 @@ if __name__ == "__main__":
     for package in "host", "sim", "firmware":
         compileall.compile_dir(ROOT / package, quiet=1)  # as an installation does
     sections: dict[str, Section] = {
-        "run": partial(against_bare_pybullet, target=2),
+        "run": against_bare_pybullet,
         "commands": commands,
         "start-up": start_up,
         "crowded": crowded,

@@ -67,19 +67,22 @@ class Blurred:
         self.pixels = np.arange(-margin, TILE + 1 + margin)
         self.blur = np.exp(-0.5 * ((np.arange(TILE + 1)[:, None] - self.pixels) / sigma) ** 2)
         self.blur /= self.blur.sum(axis=1, keepdims=True)
-        self.tiles: dict[tuple[float, float], memoryview[float]] = {}
+        self.tiles: dict[tuple[int, int], memoryview[float]] = {}
+        self.plain = None if lines or floor.picture else self._tile(0, 0)[0]
 
     def at(self, place: complex) -> float:
-        column, x = divmod(place.real / PIXEL_M, TILE)
-        row, y = divmod(place.imag / PIXEL_M, TILE)
-        tile = self.tiles.get((column, row)) or self._tile(column, row)
-        i, j = min(int(x), TILE - 1), min(int(y), TILE - 1)
-        x, y, at = x - i, y - j, i * (TILE + 1) + j
+        if self.plain is not None:
+            return self.plain
+        x, y = place.real / PIXEL_M, place.imag / PIXEL_M
+        i, j = math.floor(x), math.floor(y)
+        key = i // TILE, j // TILE
+        tile = self.tiles.get(key) or self._tile(*key)
+        x, y, at = x - i, y - j, i % TILE * (TILE + 1) + j % TILE
         near = tile[at] + y * (tile[at + 1] - tile[at])
         at += TILE + 1
         return near + x * (tile[at] + y * (tile[at + 1] - tile[at]) - near)
 
-    def _tile(self, column: float, row: float) -> "memoryview[float]":
+    def _tile(self, column: int, row: int) -> "memoryview[float]":
         if len(self.tiles) >= MOST_TILES:
             self.tiles.clear()
         pixels = np.asarray(self.pixels[:, None] + 1j * self.pixels, np.complex128)

@@ -112,7 +112,7 @@ class Pings(Sampled):
         shares += [
             max(one[0], other[0])
             for one, other in pairwise(hits)
-            if max(one[0], other[0]) < 1 and _is_corner(*one[1:], *other[1:])
+            if one[2] != other[2] and max(one[0], other[0]) < 1 and _is_corner(*one[1:], *other[1:])
         ]
         luck = rng.random()
         if luck > 1 - part.false_share:

@@ -4,6 +4,7 @@ import struct
 import subprocess
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from time import perf_counter_ns
 from typing import IO, Any, Protocol
@@ -37,24 +38,23 @@ class InProcess:
     def __init__(self, defaults: dict[str, Any], folder: str, about: dict[str, str]) -> None:
         compiled.frame_by_library()
         self.lockstep = Lockstep(defaults, folder, about)
-        self.fill = struct.Struct(f"{self.lockstep.board.layout.count}i").pack_into
+        board = self.lockstep.board
+        self.fill = partial(struct.Struct(f"{board.layout.count}i").pack_into, board.readings, 0)
 
     def serve(self, incoming: bytes) -> Outcome:
         self.lockstep.serve(incoming)
-        return self._outcome()
+        return *self.lockstep.state(), self.lockstep.take()
 
     def tick(self, readings: Sequence[int]) -> Outcome:
-        self.fill(self.lockstep.board.readings, 0, *readings)
-        robot, began_ns = self.lockstep.robot, perf_counter_ns()
+        self.fill(*readings)
+        lockstep = self.lockstep
+        robot, began_ns = lockstep.robot, perf_counter_ns()
         robot.tick()
         robot.brain.health[0] = (perf_counter_ns() - began_ns) // 1000 & 0x3FFFFFFF
-        return self._outcome()
+        return *lockstep.state(), lockstep.take()
 
     def close(self) -> None:
         pass
-
-    def _outcome(self) -> Outcome:
-        return *self.lockstep.state(), self.lockstep.take()
 
 
 class Remote:

@@ -99,16 +99,18 @@ class World:
 
     def cast(self, starts_m: Sequence[Vector], ends_m: Sequence[Vector]) -> list[float]:
         """The share of each ray, given in the robot's frame, that is clear of obstacles."""
-        return [hit[0] for hit in self.strike(starts_m, ends_m)]
+        return [hit[2] for hit in self._hits(starts_m, ends_m)]
 
     def strike(
         self, starts_m: Sequence[Vector], ends_m: Sequence[Vector]
     ) -> list[tuple[float, Vector, Vector]]:
         """As `cast`, with the place and the normal of each hit, in the arena's frame."""
-        hits = self.bullet.rayTestBatch(
+        return [hit[2:] for hit in self._hits(starts_m, ends_m)]
+
+    def _hits(self, starts_m: Sequence[Vector], ends_m: Sequence[Vector]) -> Any:
+        return self.bullet.rayTestBatch(
             starts_m, ends_m, 1, self.robot, -1, -1, SKIN, 0.0, self.client
         )
-        return [hit[2:] for hit in hits]
 
     def in_sight(self, from_m: Vector, to_m: Vector) -> bool:
         hit = self.bullet.rayTest(from_m, to_m, SKIN, -1, self.client)
