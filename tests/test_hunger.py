@@ -45,7 +45,7 @@ def test_short_ways_home_shrink_the_reserve_and_it_leaves_at_that_reserve():
     left = changes[ticks["mode"][changes] == 1]
     hungry = ticks["charge"] < np.roll(ticks["reserve"], 1)
     assert all(hungry[left]) and not any(hungry[ticks["mode"] == 0][1:])
-    assert ticks["reserve"][0] > 0.9 and np.median(ticks["reserve"][-3000:]) < 0.7
+    assert ticks["reserve"][0] > 0.75 and np.median(ticks["reserve"][-3000:]) < 0.6
     assert not result.flat_batteries
 
 

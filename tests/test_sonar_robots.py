@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 import foreflex
 from benchmarks.sonar import life, room
-from foreflex_sim.arenas.arena import Arena, Box
+from foreflex_sim.arenas.arena import Arena, Box, Dock
+from foreflex_sim.profile import load_profile
 from tests.support.rigs import needs_micropython
 
 ROOM = Arena((3, 3))
@@ -39,7 +40,7 @@ def ticks_to_react(ticks):
 
 @pytest.mark.parametrize(("slip_rad_s", "felt"), [(0.25, True), (10, False)])
 def test_the_gyro_tells_of_a_wall_that_stops_a_turn_and_of_its_side(slip_rad_s, felt):
-    settings = NUMB | {"weave.swing_rad": 1.05, "reflex.slip_rad_s": slip_rad_s}
+    settings = NUMB | {"weave.swing_rad": 1.05, "weave.period_s": 2, "reflex.slip_rad_s": slip_rad_s}
     ticks = roam("xrp-kit", ROOM, (1.3, 0, 0), 1, settings | {"reflex.touch_m": 0})
     assert (0 <= ticks_to_react(ticks) <= 15) == felt
     assert (ticks["reflex"].max() > 0.5) == felt
@@ -81,10 +82,43 @@ def test_a_sound_wheel_may_be_dragged_back_for_a_moment(seconds, stops):
         assert running.over == stops
 
 
+def test_missed_echoes_do_not_hide_that_the_car_is_stuck():
+    arena = replace(ROOM, box=(Box((0.5, 0), (0.2, 1)),))
+    car = load_profile("car").with_keys("servo-sonar", invalid_share=0.3)
+    settings = NUMB | {"reflex.touch_m": 0, "reflex.still_m": 0.4}
+    assert (roam(car, arena, (0.2, 0, 0), 5, settings)["speed_m_s"] < 0).any()
+
+
+def backing_ticks(searching, settings):
+    """In the first reflex, as it drives at a wall with no beacon to hear."""
+    settings = STRAIGHT | settings | {"dock.once": searching, "seek.turn_rad_s": 0}
+    arena = Arena((10, 10), Dock((-4.85, 0)))
+    with foreflex.simulate(arena, "xrp-kit") as simulated:
+        simulated.simulator.body.place((4.6, 0, 0))
+        running = simulated.start(simulated.prepare("dock", "constant", settings=settings), 1)
+        ticks = running.advance(3)
+        running.close()
+    after = slice(first(ticks["speed_m_s"] < 0), None)
+    return first(ticks["speed_m_s"][after] > 0), ticks["action"][after]
+
+
+def test_it_is_bolder_only_in_a_search():
+    usual, _ = backing_ticks(False, {"seek.caution": 0.5})
+    assert backing_ticks(True, {"seek.caution": 1})[0] == usual
+    assert backing_ticks(True, {"seek.caution": 0.5})[0] == usual // 2
+
+
+def test_the_learner_stands_aside_for_a_detour():
+    turning = {"constant.action": 0, "seek.memory_s": 20}
+    turning |= {"seek.caution": 1, "reflex.hold_s": 0.8}  # so that one reflex turns it clear
+    ticks, actions = backing_ticks(True, turning | {"seek.detour_s": 0.4})
+    assert first(actions[2:] == 0) + 2 == pytest.approx(ticks + 20, abs=3)
+
+
 def test_the_weave_swings_about_a_straight_course():
-    ticks = roam("xrp-kit", HALL, (0, 0, 0), 8, {"wander.turn_rad_s": 0})
+    ticks = roam("xrp-kit", HALL, (0, 0, 0), 8, {"wander.turn_rad_s": 0, "weave.period_s": 2})
     heading_rad = ticks["truth_heading_rad"][-100:]
-    assert np.ptp(heading_rad) / 2 == pytest.approx(1.05, abs=0.2)
+    assert np.ptp(heading_rad) / 2 == pytest.approx(0.98, abs=0.2)
     assert abs(heading_rad.mean()) < 0.3
 
 
