@@ -7,6 +7,7 @@ The figures are in the chip's time, so they do not depend on this computer or it
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +19,16 @@ from benchmarks.table import Plan, Row, Section, main
 from foreflex.device.repl import interrupted
 from foreflex_build.linker import linked
 from foreflex_build.mpy import compiled
-from tests.support.emulator import EmulatedPico, Tick, attend, firmware_files, longest_gap_s
+from foreflex_fw.behaviours.racing import RACING
+from tests.support.emulator import EmulatedPico, Tick, firmware_files, longest_gap_s
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
-TICK_RUN_S = 4
-RACE_S = 12
-FLOAT_RUN_S = 3
+CLOCK_HZ = 125e6
+TICK_RUN_S = 60
+# So that a minute holds roaming, searches, the map's steering and the dock.
+BUSY_DAY = {"battery.life_s": 40, "battery.charge_s": 1, "battery.hungry": 0.9}
+RACE_S = 30
+FLOAT_RUN_S = 10
 NO_LATE_TICK = f"{1000 * trials.LATE_GAP_S:g} ms"
 
 
@@ -39,34 +44,54 @@ def _gap(what: str, gap_s: float) -> Row:
     return Row(what, f"{1000 * gap_s:.1f} ms", NO_LATE_TICK, gap_s <= trials.LATE_GAP_S)
 
 
+def _tick_row(what: str, ticks: Sequence[Tick], cycles: int, most_ms: float) -> Row:
+    busy_ms = 1000 * cycles / CLOCK_HZ / len(ticks)
+    late = sum(b.start_s - a.start_s > 1.25 * _period_s(ticks) for a, b in pairwise(ticks))
+    measured = f"{_times(ticks)}; {late} of {len(ticks):,} late; busy {busy_ms:.2f} ms a period"
+    met = not late and 1000 * max(tick.duration_s for tick in ticks) <= most_ms
+    return Row(what, measured, f"{most_ms} ms", met)
+
+
+def _period_s(ticks: Sequence[Tick]) -> float:
+    return float(np.median(np.diff([tick.start_s for tick in ticks])))
+
+
 def ticks(plan: Plan) -> Iterator[Row]:
     seed = plan.seeds[0]
-    with trials.on_the_floor(seed) as (pico, robot):
-        for task, attended in ("avoid", True), ("forage", False), ("forage", True):
-            setup = robot.prepare(task, seed=seed, settings=trials.HURRIED)
+    for task, attended in ("avoid", True), ("forage", True), ("forage", False):
+        with trials.on_the_floor(seed) as (pico, robot):
+            setup = robot.prepare(task, seed=seed, settings=BUSY_DAY)
             robot.connection.watch(attended)
             robot.call("start", run=setup.run, ticks=10**6, attended=attended)
             pico.forget()
-            attend(robot, TICK_RUN_S)
-            seen = list(pico.ticks)
+            cycles, plant = pico.cycles, pico.plant
+            touched, docked = [], []
+            while len(pico.ticks) < 50 * TICK_RUN_S:
+                robot.connection.pump()
+                touched.append(plant.readings["bumper_left"] or plant.readings["bumper_right"])
+                docked.append(plant.readings["on_dock"])
+            seen, cycles = list(pico.ticks), pico.cycles - cycles
             assert robot.call("stop")["state"] == "stopped", "the run ended early"
-            how = "with full telemetry" if attended else "detached, with its journal"
-            yield Row(f"a tick of `{task}`, {how}", _times(seen))
-    yield Row("its misses of the flash cache", _spread([tick.misses for tick in seen]))
-    yield Row("its cycles, with misses", _spread([t.cycles for t in seen]))
-    yield _gap("longest time from one of its ticks to the next", longest_gap_s(seen))
+        bumps, visits = (np.sum(np.diff(each) > 0) for each in (touched, docked))
+        how = "with full telemetry" if attended else "detached, with its journal"
+        what = f"a tick of `{task}`, {how} ({bumps} bumps, {visits} times on the dock)"
+        yield _tick_row(what, seen, cycles, 2.0 if attended else 2.3)
+        yield Row("its misses of the flash cache", _spread([tick.misses for tick in seen]))
 
 
 def race(plan: Plan) -> Iterator[Row]:
-    with trials.on_the_floor(plan.seeds[0], "3pi", "oval") as (pico, robot):
-        run = robot.start(robot.prepare("race", settings={"tick.rate_hz": 200}), 1)
-        pico.forget()
-        columns = run.advance(RACE_S)
-        seen = list(pico.ticks)
-        run.close()
-    late = f"{columns['overruns'][-1]:.0f} of {len(seen):,} late"
-    stage = f"as far as `race_stage` {columns['race_stage'].max():.0f}"
-    yield Row(f"a tick of `race` on `3pi` at 200 Hz, {stage}", f"{_times(seen)}; {late}")
+    for task, seconds in ("line", 8), ("race", RACE_S):
+        with trials.on_the_floor(plan.seeds[0], "3pi", "oval") as (pico, robot):
+            run = robot.start(robot.prepare(task, settings={"tick.rate_hz": 200}), 1)
+            pico.forget()
+            cycles, columns = pico.cycles, run.advance(seconds)
+            seen, cycles = list(pico.ticks), pico.cycles - cycles
+            run.close()
+        fast_s = np.sum(columns["race_stage"] == RACING) / 200 if task == "race" else 0
+        what = f"a tick of `{task}` on `3pi` at 200 Hz" + f" ({fast_s:.0f} s of fast laps)" * bool(
+            fast_s
+        )
+        yield _tick_row(what, seen, cycles, 2.0)
 
 
 def floats(plan: Plan) -> Iterator[Row]:

@@ -34,7 +34,7 @@ _SENDING_WAIT_MS = 2
 _LONGEST_WAIT_MS = 1000
 _STEP_MS = 6  # a call's step is begun only with this long to go
 _CALLS_GARBAGE_BYTES = 24_000  # so little that collecting it fits between two ticks
-_RULE_GARBAGE_BYTES = 250_000  # floats make one tick late anyway; this stays in the XRP's own RAM
+_MOST_RULE_GARBAGE_BYTES = 250_000  # this stays in the XRP's own RAM
 _COLLECTION_US = 1000  # an allocation that takes longer has run the collector
 
 
@@ -94,6 +94,9 @@ class RealTimeRobot(Robot):
     def _count_free_bytes(self) -> None:
         self.health[2] = free = self._nursery.free_bytes()  # it collects, so none is due in the run
         self._nursery.give_way_if_few(free)
+        # Floats must never fill the heap, or the collector would run inside a tick.
+        rule_bytes = min(free * 3 // 4, _MOST_RULE_GARBAGE_BYTES)
+        self._garbage_bytes = rule_bytes if self._allocates else _CALLS_GARBAGE_BYTES
 
     def all_about(self) -> "dict[str, Any]":
         """The profile's long text stays on flash until a host asks."""
@@ -180,7 +183,7 @@ class RealTimeRobot(Robot):
             return False
         self.littered = False
         start_us = ticks_us()
-        gc.threshold(_RULE_GARBAGE_BYTES if self._allocates else _CALLS_GARBAGE_BYTES)
+        gc.threshold(self._garbage_bytes)
         bytearray(1)  # MicroPython looks at the threshold only when it allocates
         return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
 

@@ -61,9 +61,10 @@ class Weights:
         return (word / WEIGHT_ONE for word in self.block)
 
     def __getitem__(self, at: Any) -> Any:
-        if type(at) is slice:
+        try:
+            return self.block[at] / WEIGHT_ONE
+        except TypeError:  # a slice; asking first would take a chip a third longer
             return list(self)[at]
-        return self.block[at] / WEIGHT_ONE
 
     def __setitem__(self, at: int, value: float) -> None:
         if value - value != 0:

@@ -9,12 +9,13 @@ import sys
 import time
 
 from foreflex_fw.core.declarations import Refusal
-from foreflex_fw.portable import ON_MICROPYTHON, Any
+from foreflex_fw.portable import ON_MICROPYTHON, Any, hot
 
 SETUP_TURNS = 20_000
 ON_CHIP = sys.platform == "rp2"
 STEP_MS = 50  # on a chip; far short of the watchdog, and of the host's patience
 SETUP_MS = 2000
+TOO_MANY, TOO_LONG = 1, 2
 
 
 class Guard:
@@ -24,7 +25,7 @@ class Guard:
         self.lines = lines
         self.turns = self.most_turns = self.most_ms = self.left_at = self.overran_at = 0
         self.began_ms: Any = 0
-        self.overrun = ""  # the unit of the limit that was passed
+        self.overrun = 0  # or the limit that was passed
 
     def names(self) -> "dict[str, Any]":
         """The globals that the code starts with."""
@@ -41,18 +42,20 @@ class Guard:
             raise self.failure(error)
         return result
 
+    @hot
     def begin(self, most_turns: int, most_ms: int) -> None:
         self.turns = self.left_at = 0
         self.most_turns = most_turns
         self.most_ms = most_ms
-        self.overrun = ""
+        self.overrun = 0
         if ON_CHIP:
             self.began_ms = time.ticks_ms()
 
     def failure(self, error: BaseException) -> Refusal:
         if self.overrun:
-            limit = self.most_ms if self.overrun == "ms" else self.most_turns
-            cause = "it overran %d %s; end the loop, or do less" % (limit, self.overrun)
+            turns = self.most_turns, "loop turns and calls"
+            limit = (self.most_ms, "ms") if self.overrun == TOO_LONG else turns
+            cause = "it overran %d %s; end the loop, or do less" % limit
             return self.fault(cause, self.overran_at)
         return self.fault("%s: %s" % (type(error).__name__, str(error)[:200]), self.line_of(error))
 
@@ -67,6 +70,7 @@ class Guard:
         self.turns += 1
         self.check(self.turns, line)
 
+    @hot
     def turn(self, line: int) -> bool:
         """One call, or turn of a `for`. These get some grace, so a `while` around them is named."""
         self.turns += 1
@@ -80,21 +84,23 @@ class Guard:
         self.check(self.turns, line)
         return numbers
 
+    @hot
     def leave(self, value: Any, line: int) -> Any:
         """Note the line by which `step` returns."""
         self.left_at = line
         return value
 
+    @hot
     def check(self, turns: int, line: int) -> None:
         """It allocates nothing, as the heap may be locked."""
+        if self.overrun or turns > self.most_turns:
+            self._stop(TOO_MANY, line)
+        elif ON_CHIP and time.ticks_diff(time.ticks_ms(), self.began_ms) > self.most_ms:
+            self._stop(TOO_LONG, line)
+
+    def _stop(self, overrun: int, line: int) -> None:
         if not self.overrun:
-            if turns > self.most_turns:
-                self.overrun = "loop turns and calls"
-            elif ON_CHIP and time.ticks_diff(time.ticks_ms(), self.began_ms) > self.most_ms:
-                self.overrun = "ms"
-            else:
-                return
-            self.overran_at = line
+            self.overrun, self.overran_at = overrun, line
         raise RuntimeError
 
     def line_of(self, error: Any) -> int:

@@ -12,7 +12,7 @@ from foreflex_fw.own.loading import UserFile
 from foreflex_fw.own.rule import UserRule
 from foreflex_fw.own.rule_adapters import RuleInstance
 from foreflex_fw.own.vectors import StepSize, Vector, WeightVector
-from foreflex_fw.portable import Any, micropython, zeros
+from foreflex_fw.portable import Any, hot, micropython, zeros
 
 MOST_OUTPUT = 4 * ONE
 MOST_SIGNAL = (1 << 30) - 1  # past this, a chip would allocate
@@ -66,21 +66,14 @@ class OwnIntegerCorrelation(CorrelationRule):
             file, context, name, self.vector, traces=Vector(self.e, self.n)
         )
         names = tuple([attribute for attribute, _ in file.signals])
+        self.guard, self.predictors = file.guard, Vector(self.u, self.n)
         # One tuple costs the tick one look-up, where attributes would cost one apiece.
-        self.parts: Any = instance, file.guard, instance.user, Vector(self.u, self.n), names
+        self.parts: Any = instance.user, names, instance.shown
 
     def step(self, plastic: bool) -> int:
-        u, n = self.u, self.n
-        instance, guard, user, predictors, names = self.parts
-        self.filter()
-        du0, self.u0 = u[n] - self.u0, u[n]
-        self.vector.limit = self.limit
-        for block in instance.blocks:
-            block.plastic = plastic and not instance.frozen
-        guard.begin(instance.most_turns, STEP_MS)
+        user, names, shown = self.parts
         try:
-            v = user.step(predictors, u[n], du0)
-            guard.check(0, 0)
+            v = self._ask_user(plastic)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -91,12 +84,25 @@ class OwnIntegerCorrelation(CorrelationRule):
             value = getattr(user, names[at])
             if type(value) is not int or not -MOST_SIGNAL <= value <= MOST_SIGNAL:
                 raise self._explained(None, names[at], value)
-            instance.shown[at] = value
+            shown[at] = value
         return limited(v, MOST_OUTPUT)
+
+    @hot
+    def _ask_user(self, plastic: bool) -> Any:
+        instance, guard = self.instance, self.guard
+        u0, before = self.filter(), self.u0
+        self.u0 = u0
+        self.vector.limit = self.limit
+        for block in instance.blocks:
+            block.plastic = plastic and not instance.frozen
+        guard.begin(instance.most_turns, STEP_MS)
+        v = instance.user.step(self.predictors, u0, u0 - before)
+        guard.check(0, 0)
+        return v
 
     def _explained(self, error: Any, what: "str | None", value: Any) -> Any:
         """The fault in words, for which the heap is unlocked."""
-        guard, locked = self.instance.guard, not self.context.allocates
+        guard, locked = self.guard, not self.context.allocates
         if locked:
             micropython.heap_unlock()
         try:
