@@ -20,7 +20,7 @@ from foreflex.device.repl import interrupted
 from foreflex_build.linker import linked
 from foreflex_build.mpy import compiled
 from foreflex_fw.behaviours.racing import RACING
-from tests.support.emulator import EmulatedPico, Tick, firmware_files, longest_gap_s
+from tests.support.emulator import EmulatedPico, Tick, firmware_files
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "leaky_ico.py"
 CLOCK_HZ = 125e6

@@ -14,6 +14,7 @@ import foreflex
 from foreflex.control.robot import Robot
 from foreflex.records.tasks import built_in_tasks
 from foreflex.records.telemetry import Columns
+from foreflex_base.settings import Parameter, Value
 from foreflex_build.user_files import user_files
 from foreflex_fw.core import board
 from foreflex_sim.arenas.layouts import load_arena
@@ -24,7 +25,7 @@ from tests.support.emulator import STACK_BYTES, EmulatedPico, attend, firmware_f
 
 PICO = load_profile("pico")
 PICO_TASKS = [name for name, task in built_in_tasks().items() if not task.robot]
-ALL_AT_ONCE = "one `set` of every setting"
+ALL_AT_ONCE = "one `set` that changes every number"
 RULE_KINDS = "Correlation", "Reward"
 LATE_GAP_S = 0.025  # `overruns` counts a tick that is a quarter of a period late
 # So that a run of seconds reaches the dock's search.
@@ -172,7 +173,10 @@ def request_gaps_s(pico: EmulatedPico, robot: Robot, task: str, rule: str) -> di
         "load_weights": partial(robot.load_weights, weights),
         "a refused request": refused,
         "one `set` of ten settings": partial(robot.set, ten),
-        ALL_AT_ONCE: partial(robot.set, {p.name: settings[p.name] for p in live}),
+        "one `set` that names every setting": partial(
+            robot.set, {p.name: settings[p.name] for p in live}
+        ),
+        ALL_AT_ONCE: partial(robot.set, {p.name: _nudged(p, settings[p.name]) for p in live}),
         **{f"set {parameter.name}": partial(slide, parameter.name) for parameter in live},
     }
     gaps_s = {}
@@ -183,6 +187,13 @@ def request_gaps_s(pico: EmulatedPico, robot: Robot, task: str, rule: str) -> di
         gaps_s[name] = longest_gap_s(pico.ticks)
     assert run.close().ended == "stopped", "the run ended early"
     return gaps_s
+
+
+def _nudged(parameter: Parameter, value: Value) -> Value:
+    """A number a little changed, so that all that depends on it must be worked out again."""
+    if parameter.kind != "number" or parameter.min is None:
+        return value
+    return max(0.99 * float(value), parameter.min)
 
 
 class Unplugged(NamedTuple):

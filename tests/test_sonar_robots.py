@@ -40,7 +40,11 @@ def ticks_to_react(ticks):
 
 @pytest.mark.parametrize(("slip_rad_s", "felt"), [(0.25, True), (10, False)])
 def test_the_gyro_tells_of_a_wall_that_stops_a_turn_and_of_its_side(slip_rad_s, felt):
-    settings = NUMB | {"weave.swing_rad": 1.05, "weave.period_s": 2, "reflex.slip_rad_s": slip_rad_s}
+    settings = NUMB | {
+        "weave.swing_rad": 1.05,
+        "weave.period_s": 2,
+        "reflex.slip_rad_s": slip_rad_s,
+    }
     ticks = roam("xrp-kit", ROOM, (1.3, 0, 0), 1, settings | {"reflex.touch_m": 0})
     assert (0 <= ticks_to_react(ticks) <= 15) == felt
     assert (ticks["reflex"].max() > 0.5) == felt

@@ -79,8 +79,13 @@ class Commands:
     def call_set(self, values: "dict[str, Any]", save: bool = False, forget: Any = ()) -> "Pieces":
         """Change all of `values` or none. The reply names the first tick to see them.
 
-        With `save` they are stored, and the stored ones named in `forget` are dropped.
+        Each line of the request's data adds an object of more values: many at once would make a
+        tick late. With `save` they are stored, and the stored ones named in `forget` are dropped.
         """
+        data, self.data = self.data, b""
+        for line in data.split(b"\n") if data else ():
+            yield None
+            values.update(json.loads(line))
         if save:
             self.robot.require_idle("save settings")
             self.robot.check(values)

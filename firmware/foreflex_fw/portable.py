@@ -31,6 +31,7 @@ def inlined(function: "Function") -> "Function":
     """Marks what the linker puts in the place of a call.
 
     That is a function of one expression, wherever it is called, or a method, in `hot` methods.
+    A method that is also `hot` is called within its own linked module, which saves memory.
     """
     return function
 

@@ -154,24 +154,28 @@ class Robot:
         self.require_idle("set up a run")
         self.save_what_is_due()
         self.check(values)
-        values = (wiring_of(weights[0]) if weights else {}) | values
         with Building():
+            values = (wiring_of(weights[0]) if weights else {}) | values
             context = Context(self.settings.values | values, seed)
             context.weights.offered = [name for name, _ in weights[0]] if weights else []
             brain = Brain(self.runs + 1, task, rule, context, self.catalog, self.board.layout)
+            self._finish_building(brain, weights)
+        self.after_prepare()
+
+    def _finish_building(self, brain: Brain, weights: "tuple[Any, ...] | None") -> None:
         for sense in brain.needs:
             if not brain.senses.has(sense):
-                raise Refusal("%s needs the sense %s; add a part that gives it" % (task, sense))
+                cure = "add a part that gives it"
+                raise Refusal("%s needs the sense %s; %s" % (brain.task_name, sense, cure))
         if weights:
-            context.weights.load(*weights)
-        context.on_settings(self.gate.configure)
+            brain.context.weights.load(*weights)
+        brain.context.on_settings(self.gate.configure)
         self.runs += 1
         self.brain = brain
         self.given_crc32 = weights_crc32(brain)
         self.gate.reason = IDLE
         self.gate.ticks = 0
         self.fault = None
-        self.after_prepare()
 
     def after_prepare(self) -> None:
         """A board takes note of the new run here."""
@@ -208,6 +212,9 @@ class Robot:
             (param,) = self.check({name: value})
             if param.live:
                 live[name] = value
+                # This changes nothing, but the last step has no time for tables to grow.
+                for settings in self.settings, self.brain.context.settings:
+                    settings.values.setdefault(name, param.default)
             else:
                 shaping.append(param)
         yield from self.brain.context.plan(live)
@@ -337,7 +344,8 @@ class Robot:
             clicked, self.button.clicked = self.button.clicked, False
             self.save_what_is_due()
             if clicked and self.brain.context.settings[STARTS]:
-                self._resume()
+                with Building():
+                    self._resume()
                 self.start(self.brain.context.settings.ticks(BUTTON_RUN), None, True)
         except (Refusal, OSError, MemoryError) as error:
             self.fault = error

@@ -5,21 +5,27 @@ left out. The declarations of parameters and signals move to files, which stay o
 """
 
 import ast
+import builtins
 import json
 from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import cache
 
-from foreflex_build.linker.builders import find_builders, split_off
+from foreflex_build.linker.builders import (
+    find_builders,
+    list_builders,
+    split_off,
+)
 from foreflex_build.linker.built_ins import speed_up_built_ins
+from foreflex_build.linker.constants import listed_constants
 from foreflex_build.linker.declarations import Declarations
-from foreflex_build.linker.inference import Types, marked
+from foreflex_build.linker.inference import Types
 from foreflex_build.linker.lines import line_table
 from foreflex_build.linker.modules import PACKAGE, Program, source_path
 from foreflex_build.linker.names import defined_by, globals_in
 from foreflex_build.linker.native import compile_hot_methods
-from foreflex_build.linker.residence import imported_late, shared_by_tasks
+from foreflex_build.linker.residence import imported_by, imported_late, shared_by_tasks
 from foreflex_build.linker.rewriting import as_text
 from foreflex_build.linker.shortening import shorten, shorten_parameters
 from foreflex_build.linker.slots import give_slots
@@ -68,7 +74,7 @@ def linked(
         speed_up_built_ins(body)
     offered = wanted[PUBLIC] | _FOR_DRIVERS
     words = compile_hot_methods(bodies, offered)
-    _lend_kernels(bodies := _only_what_is_wanted(bodies, wanted), entry)
+    _lend_functions(bodies := _only_what_is_wanted(bodies, wanted), entry)
     bodies = _only_what_is_wanted(bodies, wanted)
     builders = find_builders(Types(bodies), PUBLIC)
     give_slots([s for body in bodies.values() for s in body], offered, words)
@@ -79,7 +85,11 @@ def linked(
     private = [s for name in bodies if not is_public[name] for s in bodies[name]]
     shorten(private, [s for name in bodies if is_public[name] for s in bodies[name]])
     shorten_parameters(bodies[entry], [s for body in bodies.values() for s in body])
+    lasting = imported_by(name for name in bodies if is_public[name])
+    for name in bodies.keys() - lasting - {entry}:
+        list_builders(bodies[name], program.large, builders)
     bodies[BUILDERS] = split_off(bodies[entry], program.large, builders)
+    bodies[entry].append(listed_constants(bodies[entry]))
     folder = _path(entry).rpartition("/")[0]
     texts = {name: as_text(body) for name, body in bodies.items()}
     lines = "".join(line_table(_path(name), bodies[name], texts[name]) for name in bodies)
@@ -118,18 +128,21 @@ def _only_what_is_used(body: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]
     return [body[i] for i in sorted(kept)]
 
 
-def _lend_kernels(bodies: dict[str, list[ast.stmt]], entry: str) -> None:
-    """In place: a kernel that the large module does not call goes with each module that does."""
+def _lend_functions(bodies: dict[str, list[ast.stmt]], entry: str) -> None:
+    """In place: what the large module does not call itself goes with each module that does."""
     called = globals_in(*bodies[entry])
-    kernels = {
+    defined = set().union(*map(defined_by, bodies[entry])) - set(vars(builtins))
+    loose = {
         each.name: each
         for each in bodies[entry]
-        if isinstance(each, ast.FunctionDef) and marked(each, "viper") and each.name not in called
+        if isinstance(each, ast.FunctionDef)
+        and each.name not in called
+        and not globals_in(each) & ({"globals", "__file__"} | defined - {"micropython"})
     }
     for body in bodies.values():
         for at, statement in enumerate(body):
             match statement:
                 case ast.ImportFrom(str(source), [alias]) if source.endswith(entry):
-                    if alias.name in kernels:
-                        body[at] = copy = deepcopy(kernels[alias.name])
+                    if alias.name in loose:
+                        body[at] = copy = deepcopy(loose[alias.name])
                         copy.name = alias.asname or alias.name

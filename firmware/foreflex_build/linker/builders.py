@@ -101,15 +101,12 @@ def split_off(
     body: list[ast.stmt], module: str, builders: Collection[ast.FunctionDef]
 ) -> list[ast.stmt]:
     """Take the builders out of `body`, which is that module's, and return a module of them."""
-    moved = ast.parse("METHODS = []").body
-    for kind in body:
-        if isinstance(kind, ast.ClassDef):
-            for method in methods(kind):
-                if method in builders:
-                    note = f"METHODS.append(({kind.name}, {method.name!r}, method))"
-                    moved += _Unbinding(kind).visit(method), *ast.parse(note).body
-                    method.name = "method"
-            kind.body = [each for each in kind.body if each not in builders] or [ast.Pass()]
+    moved: list[ast.stmt] = []
+    for kind, method in _methods_among(body, builders):
+        name, method.name = method.name, "method"
+        lending = f"{kind.name}.{name} = method\nLENT.append(({kind.name}, {name!r}))"
+        moved += _Unbinding(kind).visit(method), *ast.parse(lending).body
+        kind.body = [each for each in kind.body if each is not method] or [ast.Pass()]
     functions = {each for each in body if each in builders}
     while True:  # a function stays for as long as the module names it
         named = globals_in(*(each for each in body if each not in functions))
@@ -120,6 +117,19 @@ def split_off(
     body[:] = [each for each in body if each not in functions]
     needed = globals_in(*moved) & set().union(*map(defined_by, body))
     return ast.parse(f"from {module} import {', '.join(sorted(needed))}").body + moved
+
+
+def list_builders(body: list[ast.stmt], large: str, builders: Collection[ast.FunctionDef]) -> None:
+    """In place, for a module that each run loads anew: have its builders dropped afterwards."""
+    if listed := [f"({kind.name}, {m.name!r})" for kind, m in _methods_among(body, builders)]:
+        body += ast.parse(f"from {large} import LENT\nLENT += [{', '.join(listed)}]").body
+
+
+def _methods_among(
+    body: list[ast.stmt], builders: Collection[ast.FunctionDef]
+) -> list[tuple[ast.ClassDef, ast.FunctionDef]]:
+    classes = [each for each in body if isinstance(each, ast.ClassDef)]
+    return [(kind, method) for kind in classes for method in methods(kind) if method in builders]
 
 
 class _Unbinding(ast.NodeTransformer):

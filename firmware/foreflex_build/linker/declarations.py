@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 
 from foreflex_fw.core.catalog import parameters
 from foreflex_fw.core.declarations import Signal
-from foreflex_fw.core.flash_table import NAMES_FILE, ROW_BYTES, ROWS_FILE
+from foreflex_fw.core.flash_table import ROW_BYTES, ROWS_FILE
+
+# Runs before the large module. Each name then has one copy, wherever it is met, in code or in JSON.
+# It takes half the memory, and a dict of settings leads the collector to no objects.
+_INTERNING = """\
+with open(__file__[: __file__.rfind("/")] + "/{file}") as file:
+    for name in file.read({count}).split():
+        hasattr(0, name)
+del file, name
+"""
 
 
 class Key(NamedTuple):
@@ -31,5 +40,8 @@ class Declarations:
         lines = [json.dumps(row).ljust(ROW_BYTES) for row in self.rows]
         if len(longest := max(lines, key=len)) > ROW_BYTES:
             raise ValueError(f"over {ROW_BYTES} bytes; shorten its help: {longest}")
-        names = "".join(f" {name}" for name in self.params) + " "
-        return {NAMES_FILE: names.encode(), ROWS_FILE: "".join(lines).encode()}
+        names = "".join(f" {name}" for name in self.params) + " \n"
+        return {
+            ROWS_FILE: (names + "".join(lines)).encode(),
+            "__init__.py": _INTERNING.format(file=ROWS_FILE, count=len(names)).encode(),
+        }

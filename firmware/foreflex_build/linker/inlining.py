@@ -132,8 +132,11 @@ class _Inliner:
         if not (home := self.flattened(found)):
             return None
         needs_globals = names_in(*home.function.body) - set(home.values) - _ANYWHERE
-        if needs_globals and home.module != scope.module:
-            return None
+        if home.module != scope.module:
+            if needs_globals:
+                return None
+        elif isinstance(found, ast.FunctionDef) and marked(found, "hot"):
+            return None  # its own module has a compiled copy, and keeps to that
         return deepcopy(home.function), arguments
 
     def _body(

@@ -23,19 +23,20 @@ def shared_by_tasks(rows: list[dict[str, Any]]) -> list[str]:
         if (rule := rules.get(row.get("default_rule"))) and not row["robot"]:
             loops = [row["loops"].get(key) for key in (rule["family"], "underneath")]
             classes = row["class"], rule["class"], *(wired(x, Settings({})) for x in loops if x)
-            uses.update(sorted(_closure(name.rpartition(".")[0] for name in classes)))
+            uses.update(sorted(imported_by(name.rpartition(".")[0] for name in classes)))
     return [name for name, count in uses.items() if count > 1]
 
 
 def imported_late(modules: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each module and name that the code reached from `modules` imports inside a function."""
-    for name in sorted(_closure(modules)):
+    for name in sorted(imported_by(modules)):
         for function in walk(_parsed(name)):
             if isinstance(function, ast.FunctionDef):
                 yield from _ours(walk(function))
 
 
-def _closure(names: Iterable[str]) -> set[str]:
+def imported_by(names: Iterable[str]) -> set[str]:
+    """These modules, and all that importing them loads."""
     found, waiting = set(), set(names)
     while waiting:
         found.add(name := waiting.pop())

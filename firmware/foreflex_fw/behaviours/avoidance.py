@@ -1,6 +1,5 @@
 """Learned avoidance: the range sensors predict the bump reflex."""
 
-from foreflex_fw.behaviours.mirror import Mirror
 from foreflex_fw.behaviours.roaming import GAIN, REFLEX
 from foreflex_fw.behaviours.view import View
 from foreflex_fw.core.context import Context
@@ -38,6 +37,8 @@ class CorrelationAvoider(CorrelationLoop):
         context.on_settings(self.configure)
 
     def make_view(self, context: Context) -> View:
+        from foreflex_fw.behaviours.mirror import Mirror  # here, to spare other runs' heap
+
         return Mirror(context, self.predictors)
 
     def configure(self, settings: Settings) -> None:

@@ -5,6 +5,7 @@ import gc
 import json
 import os
 import select
+import sys
 from time import sleep_us, ticks_add, ticks_diff, ticks_ms, ticks_us
 
 import machine
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 CONFIG_FORMAT = 2
+_NAME = "foreflex_fw.boards.realtime"
 _PARTS = "/lib/foreflex_fw/parts/"
 _BUS_WAIT_MS = 1
 _SENDING_WAIT_MS = 2
@@ -42,6 +44,11 @@ class RealTimeRobot(Robot):
     def __init__(
         self, board: Rp2Board, read_config: "Callable[[], dict[str, Any]]", nursery: Nursery
     ) -> None:
+        # Imported here, so that it keeps globals of its own.
+        from foreflex_fw.boards.collector import collect_if_over_threshold, lay_path, lead_through
+
+        lay_path(sys.modules[_NAME], _constants())
+        self._collect, self._lead_through = collect_if_over_threshold, lead_through
         self._nursery = nursery
         self._read_config = read_config
         self._tend_board = board.tend
@@ -81,6 +88,7 @@ class RealTimeRobot(Robot):
         return self._radio.describe
 
     def after_prepare(self) -> None:
+        self._lead_through(self.brain.task)
         self.health = self.brain.health
         self._allocates = self.brain.context.allocates
         self._period_us = 1_000_000 // self.brain.rate_hz
@@ -184,8 +192,14 @@ class RealTimeRobot(Robot):
         self.littered = False
         start_us = ticks_us()
         gc.threshold(self._garbage_bytes)
-        bytearray(1)  # MicroPython looks at the threshold only when it allocates
+        self._collect()
         return ticks_diff(ticks_us(), start_us) > _COLLECTION_US
+
+
+def _constants() -> "list[Any]":
+    """In linked code, this gives the tuples and long texts of the whole module, once."""
+    found: list[Any] = globals().pop("CONSTANTS", [])
+    return found
 
 
 def _store() -> Store:

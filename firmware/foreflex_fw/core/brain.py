@@ -24,7 +24,7 @@ class Brain:
     def __init__(
         self, number: int, task: str, rule: str, context: Context, catalog: Catalog, layout: Layout
     ) -> None:
-        declared, classes = catalog.find(task, rule, context.settings)
+        declared, classes = catalog.look_up(task, rule, context.settings)
         task_class, loop_class, rule_class, context.underneath = classes
         self.needs = declared["needs"]
         self.scores = declared["scores"]

@@ -6,23 +6,27 @@ from foreflex_fw.portable import LINKED, Any
 
 BUILDERS = "boards.builders"  # the linker writes this module
 _MODULE = "foreflex_fw." + BUILDERS
+LENT: "list[tuple[Any, str]]" = []  # linked modules list here each method that only builds
 
 
 class Building:
-    """Inside `with Building()`, linked classes have their constructors. It may be nested."""
+    """Linked classes have their constructors only inside `with Building()`, which may be nested."""
 
     def __enter__(self) -> None:
-        self.methods: Any = None
-        if LINKED and _MODULE not in sys.modules:
-            self.methods = __import__(_MODULE, None, None, ("METHODS",)).METHODS
-            for kind, name, method in self.methods:
-                setattr(kind, name, method)
+        self.is_outermost = LINKED and _MODULE not in sys.modules
+        if self.is_outermost:
+            __import__(_MODULE)
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
-        if self.methods:
-            while self.methods:
-                kind, name, _ = self.methods.pop()
-                setattr(kind, name, None)  # a class's table holds on to what is deleted from it
-                delattr(kind, name)
-            del sys.modules[_MODULE]
-            delattr(sys.modules["foreflex_fw.boards"], "builders")
+        if not self.is_outermost:
+            return
+        while LENT:
+            kind, name = LENT.pop()
+            setattr(kind, name, None)  # a class's table holds on to what is deleted from it
+            delattr(kind, name)
+        # What was loaded for a run lives on through its objects, and is loaded anew for the next.
+        for name in list(sys.modules):
+            path = name.split(".")
+            if name == _MODULE or (len(path) == 3 and path[1] not in ("boards", "own")):
+                del sys.modules[name]
+                delattr(sys.modules[".".join(path[:2])], path[2])

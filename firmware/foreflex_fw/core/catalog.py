@@ -39,7 +39,7 @@ class Catalog:
         self.added.append(row)
         self.classes.update(classes)
 
-    def find(self, task: str, rule: str, settings: Settings) -> "tuple[Row, list[Any]]":
+    def look_up(self, task: str, rule: str, settings: Settings) -> "tuple[Row, list[Any]]":
         """The task's row, and the classes of the task, its loop, the rule and the loop underneath.
 
         Unless `settings` name a wiring, the one that the rule was written for is put in them.
@@ -61,7 +61,6 @@ class Catalog:
         )
         names = task_row["class"], loop, rule_row and rule_row["class"], underneath
         kinds = [name and (self.classes.get(name) or class_named(name)) for name in names]
-        _release()
         return task_row, kinds
 
 
@@ -137,13 +136,3 @@ def class_named(name: str) -> Any:
     if LINKED and member in globals():
         return globals()[member]
     return getattr(_module(module), member)
-
-
-def _release() -> None:
-    """Let go of the modules that were loaded for a run. They live on through its classes."""
-    if LINKED:
-        for name in list(sys.modules):
-            if name.count(".") == 2 and name.split(".")[1] not in ("boards", "own"):
-                package, module = name.rsplit(".", 1)
-                del sys.modules[name]
-                delattr(sys.modules[package], module)

@@ -1,7 +1,7 @@
 """The declarations as a linked firmware has them: on flash, to be read when a host asks.
 
-One file lists the parameters' names. Another holds rows of JSON, all of one length: first the
-parameters' in that order, then the signals'.
+The file's first line lists the parameters' names. Then come rows of JSON, all of one length: first
+the parameters' in that order, then the signals'.
 """
 
 import json
@@ -12,7 +12,6 @@ from foreflex_fw.portable import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-NAMES_FILE = "names.txt"
 ROWS_FILE = "rows.txt"
 ROW_BYTES = 192
 
@@ -22,9 +21,8 @@ class FlashTable:
 
     def __init__(self) -> None:
         folder = __file__[: __file__.rfind("/") + 1]
-        self._names = open(folder + NAMES_FILE, "rb")  # noqa: SIM115 (opening is the slow part)
-        self._names_bytes = self._names.seek(0, 2)
-        self._rows = open(folder + ROWS_FILE, "rb")  # noqa: SIM115
+        self._file = open(folder + ROWS_FILE, "rb")  # noqa: SIM115 (opening is the slow part)
+        self._names_bytes = len(self._file.readline())
         self._added: dict[str, ParamRow] = {}
 
     def __setitem__(self, name: str, param: ParamRow) -> None:
@@ -41,10 +39,10 @@ class FlashTable:
         yield from self._added.values()
 
     def row(self, number: int) -> Any:
-        self._rows.seek(number * ROW_BYTES)
-        return json.loads(self._rows.read(ROW_BYTES))
+        self._file.seek(self._names_bytes + number * ROW_BYTES)
+        return json.loads(self._file.read(ROW_BYTES))
 
     def _all_names(self) -> bytes:
-        self._names.seek(0)
-        names: bytes = self._names.read(self._names_bytes)  # with no size, it is far slower
+        self._file.seek(0)
+        names: bytes = self._file.read(self._names_bytes)  # with no size, it is far slower
         return names

@@ -6,7 +6,7 @@ from machine import Pin
 
 from foreflex_fw.core.board import RANGE_NO_NEWS
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any, Ints, hot
+from foreflex_fw.portable import Any, Ints
 
 FACTORY_ADDRESS = 0x29
 _FIRST_ADDRESS = 0x30
@@ -47,10 +47,9 @@ class RangeBus:
         transfers = [transfer for _, transfer in self._sensors]
         self._turns = transfers[::2], transfers[1::2]
         self._turn = 0
-        self._turn_ms: int = period_ms * 9 // 20  # a little short, as ticks jitter
+        self._turn_ms = period_ms * 9 // 20  # a little short, as ticks jitter
         self._asked_ms = ticks_ms()
 
-    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         for place, transfer in self._sensors:
             if transfer.fresh:

@@ -10,7 +10,7 @@ from foreflex_fw.kernels import ONE, SHARPEST, SHARPNESS_ONE, WEIGHT_MAX
 from foreflex_fw.kernels.fixed_point import times
 from foreflex_fw.kernels.sampling import choose, draw
 from foreflex_fw.learning.reward import Problem, RewardRule
-from foreflex_fw.portable import Ints, hot, zeros
+from foreflex_fw.portable import Ints, inlined, zeros
 
 METHOD = Param(
     "explore.method", "epsilon", ("epsilon", "softmax"), "", "How sarsa, q and dqn explore"
@@ -40,7 +40,7 @@ class Explorer(RewardRule):
         self.halving = settings.scaled(HALVING)
         self.ageing = not settings[FROZEN]
 
-    @hot
+    @inlined
     def pick(self, values: Ints) -> None:
         """Set `action`, given the value of each."""
         age, halving = abs(self.age[0]), self.halving

@@ -8,7 +8,7 @@ from foreflex_fw.exact import MILLION, packed
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.linear import gather
 from foreflex_fw.kernels.traces import reinforce
-from foreflex_fw.portable import Ints, hot, zeros
+from foreflex_fw.portable import Ints, hot, inlined, zeros
 
 ALPHA = Param("td.rate", 0.1, (0, 1), "", "Step size of learned values")
 GAMMA = Param("td.gamma", 0.9, (0, 1), "", "Discount a decision")
@@ -48,11 +48,13 @@ class Table:
         self.rates = array("i", (self.n, self.outputs, alpha, gamma_lambda, accumulate, shrink))
 
     @hot
+    @inlined
     def evaluate(self, x: Ints) -> int:
         """values[a] = w_a . x for each output a. Returns values[0]."""
         return gather(self.values, self.outputs, self.w, x, self.n)
 
     @hot
+    @inlined
     def update(self, delta: int, x: Ints, a: int, baseline: Ints) -> int:
         """w += alpha delta e;  e = gamma lambda e + x (1[a] - baseline). Returns w_a . x."""
         return reinforce(self.w, self.e, self.alive, self.rates, delta, x, baseline, a)

@@ -4,7 +4,7 @@ from machine import ADC, Pin
 
 from foreflex_fw.core.board import ADC_MV
 from foreflex_fw.drivers.peripherals import Peripherals, switch
-from foreflex_fw.portable import Any, Ints, hot
+from foreflex_fw.portable import Any, Ints
 
 _HYSTERESIS = 3000  # of 65535
 
@@ -19,7 +19,6 @@ class DockSensor:
         )
         self._on_pad = 0
 
-    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         at, charger, floor, dark = self._parts
         darkness = floor() + self._on_pad * _HYSTERESIS if floor else 0

@@ -42,15 +42,19 @@ class IcoAc(ActorCritic):
     @hot
     def learn(self, x: Ints) -> None:
         ActorCritic.learn(self, x)
-        add_scaled(self.m, self.credit, 1, self.eta, self.delta, LIMIT)
+        self._mix()
         mean = self.pi[0] - self.pi[2]
         self.credit[0] = times_large((1 - self.action) * ONE - mean, self.advice - mean)
 
     def finish(self, reward: int) -> None:
         ActorCritic.finish(self, reward)
-        add_scaled(self.m, self.credit, 1, self.eta, self.delta, LIMIT)
+        self._mix()
         self.credit[0] = 0
 
     def abandon(self) -> None:
         ActorCritic.abandon(self)
         self.credit[0] = 0
+
+    @hot
+    def _mix(self) -> None:
+        add_scaled(self.m, self.credit, 1, self.eta, self.delta, LIMIT)

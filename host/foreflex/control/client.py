@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # these load numpy, which would slow `stop` and `set`
     from foreflex.records.setup import Setup
     from foreflex_sim.simulator import Simulator
 
+_A_LINE = 32  # settings that a chip can parse between two ticks
+
 
 class Client:
     def __init__(self, stream: Stream, name: str, simulator: Simulator | None = None) -> None:
@@ -69,7 +71,10 @@ class Client:
         They last until the robot is switched off or, with `save`, for good.
         """
         values = to_robot(settings, self.parameters)
-        tick: int = self.call("set", values=values, save=save)["tick"]
+        pairs = list(values.items())
+        first, *rest = [dict(pairs[at : at + _A_LINE]) for at in range(0, len(pairs) or 1, _A_LINE)]
+        lines = b"\n".join(map(msgspec.json.encode, rest))
+        tick: int = self.call("set", lines, values=first, save=save)["tick"]
         self._note(tick, settings=_in_units(values))
         return tick
 
