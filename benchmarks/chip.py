@@ -106,7 +106,7 @@ def floats(plan: Plan) -> Iterator[Row]:
                 times = _spread(list(1000 * columns["loop_s"]), ".2f")
                 late = int(columns["overruns"][-1])
                 what = f"a tick of mirrored `avoid` with `{Path(rule).name}`"
-                yield Row(what, f"{times} ms; {late} of {50 * FLOAT_RUN_S} late")
+                yield Row(what, f"{times} ms; {late} of {50 * FLOAT_RUN_S} late", "none", not late)
 
 
 def rules(plan: Plan) -> Iterator[Row]:
@@ -136,6 +136,9 @@ def rules(plan: Plan) -> Iterator[Row]:
 
 def requests(plan: Plan) -> Iterator[Row]:
     with trials.booted(trials.Eventful(trials.PICO)) as (pico, robot):
+        for task in trials.PICO_TASKS:  # what they leave behind makes the heap slower to collect
+            for rule in robot.tasks[task].rules:
+                robot.start(robot.prepare(task, rule), 0.1 / 60).wait()
         for task, rule in ("forage", "ico-ac"), ("avoid", "ico"):
             gaps_s = trials.request_gaps_s(pico, robot, task, rule)
             all_at_once_s = gaps_s.pop(trials.ALL_AT_ONCE)
@@ -145,6 +148,8 @@ def requests(plan: Plan) -> Iterator[Row]:
             ):
                 worst = max(names, key=gaps_s.__getitem__)
                 yield _gap(f"`{task}`: tick to tick under {kind} (`{worst}`)", gaps_s[worst])
+            late = sum(gap_s > trials.LATE_GAP_S for gap_s in gaps_s.values())
+            yield Row("those requests that made a tick late", f"{late} of {len(gaps_s)}")
             yield _gap(f"`{task}`: the same under {trials.ALL_AT_ONCE}", all_at_once_s)
 
 

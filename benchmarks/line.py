@@ -162,18 +162,6 @@ def on_the_chip(task: str, seconds: float, settings: Settings) -> Replayed:
         return replayed(pico, robot, task, rule, seconds, settings=settings)
 
 
-def chip(plan: Plan) -> Iterator[Row]:
-    for task, seconds in ("line", 8), ("race", 24):
-        run = on_the_chip(task, seconds, {})
-        took_ms, late = 1000 * run.ticks["loop_s"], run.ticks["overruns"][-1]
-        measured = (
-            f"median {np.median(took_ms[-400:]):.2f} ms, worst {took_ms.max():.2f}; "
-            f"{late:.0f} late; replay {'identical' if run.identical else 'differs'}"
-        )
-        what = f"`{task}` on the emulated `3pi`, {seconds} s, {run.result.distance_m:.1f} m"
-        yield Row(what, measured, "none late; identical", run.identical and not late)
-
-
 if __name__ == "__main__":
     main(
         __doc__,
@@ -186,6 +174,5 @@ if __name__ == "__main__":
             "race-slippery": partial(racing, 100, 0.5, (0.05, 0.05)),
             "race-confirmed": partial(racing, 100, None, (0.1, 0.07), confirm=True),
             "physics": physics,
-            "chip": chip,
         },
     )

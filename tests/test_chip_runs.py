@@ -28,6 +28,18 @@ def test_every_rule_learns_the_same_bits_as_on_cpython_with_stack_to_spare(event
     assert any(default.data) or not default.data
 
 
+def test_forage_keeps_time_while_requests_leave_garbage(eventful):
+    pico, robot = eventful
+    live = {name: v for name, v in robot.settings().items() if robot.parameters[name].live}
+    run = robot.start(robot.prepare("forage", settings=trials.HURRIED), 1)
+    pico.forget()
+    robot.set(live)
+    ticks = list(pico.ticks)
+    run.close()
+    assert max(tick.duration_s for tick in ticks) < 0.002
+    assert longest_gap_s(ticks) < 0.022  # a collection that goes round twice would take longer
+
+
 @pytest.mark.parametrize("task", ["line", "race"])
 def test_the_3pi_keeps_time_on_a_line_and_replays(task):
     run = on_the_chip(task, 3, {})

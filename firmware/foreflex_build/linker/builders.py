@@ -65,8 +65,9 @@ class _Calls:
                     self._follow(each, scope, found)
                 return
             case ast.Name() | ast.Attribute():
-                # A class that is passed on is taken to be called only while building.
-                self.escaping |= {m for m in self._meant(node, scope) if m.name != "__init__"}
+                meant = set(self._meant(node, scope))
+                if not any(map(_makes_part_of_a_run, meant)):
+                    self.escaping |= meant
         for child in ast.iter_child_nodes(node):
             self._follow(child, scope, found)
 
@@ -92,6 +93,11 @@ class _Calls:
             found |= functions
             functions = set().union(*(self.of[each] for each in functions))
         return found
+
+
+def _makes_part_of_a_run(function: ast.FunctionDef) -> bool:
+    """Such a class may be passed on, but only a `Brain` that is being built has a use for it."""
+    return function.name == "__init__" and "context" in [each.arg for each in function.args.args]
 
 
 _NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])

@@ -170,14 +170,20 @@ class Scope:
     ) -> None:
         self.types, self.module, self.kind, self.function = types, module, kind, function
         self.values: dict[str, list[tuple[ast.AST, ast.expr | None]]] = defaultdict(list)
+        compared = []  # by identity, so they may be None
         for node in walk(function):
             if isinstance(node, ast.arg):
                 self.values[node.arg].append((node, None))
+            elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is | ast.IsNot):
+                compared.append(node.left)
             elif isinstance(node, ast.NamedExpr) and marked(function, "hot"):
                 self.values[node.target.id].append((node.target, ast.Constant(0)))
         for target, value in assignments(function):
             if isinstance(target, ast.Name):
                 self.values[target.id].append((target, value))
+        for each in compared:
+            if isinstance(each, ast.Name) and each.id in self.values:
+                self.values[each.id].append((each, ast.Constant(None)))
         self._locals: dict[str, Type] = {"self": kind}
 
     def again(self) -> "Scope":

@@ -8,7 +8,7 @@ the code that is running. So that code is here, where those lead through the mod
 from foreflex_fw.portable import Any
 
 _STEP = 16
-_path: list[Any] = [None] * 4  # what is pushed first is looked into last
+_path: list[Any] = [None] * 5  # what is pushed first is looked into last
 
 
 def lay_path(module: Any, constants: "list[Any]") -> None:
@@ -17,12 +17,12 @@ def lay_path(module: Any, constants: "list[Any]") -> None:
     steps = None
     for at in range(0, len(held), _STEP):
         steps = (steps,) + tuple(held[at : at + _STEP])
-    _path[:] = module, module.__dict__, _path[2], steps
+    _path[0], _path[1], _path[4] = module, module.__dict__, steps
 
 
-def lead_through(task: Any) -> None:
-    """A run's objects are reached from here, as the way from the robot is too deep."""
-    _path[2] = task
+def lead_through(context: Any, task: Any) -> None:
+    """A run's objects are reached from its task, as any other way to them is too deep."""
+    _path[2], _path[3] = context, task
 
 
 def collect_if_over_threshold() -> None:

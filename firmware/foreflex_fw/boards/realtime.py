@@ -88,7 +88,7 @@ class RealTimeRobot(Robot):
         return self._radio.describe
 
     def after_prepare(self) -> None:
-        self._lead_through(self.brain.task)
+        self._lead_through(self.brain.context, self.brain.task)
         self.health = self.brain.health
         self._allocates = self.brain.context.allocates
         self._period_us = 1_000_000 // self.brain.rate_hz
