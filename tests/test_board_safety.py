@@ -130,8 +130,8 @@ def test_boot_py_stops_motors_that_someone_left_running_at_the_repl(rig):
     repl = Repl(rig, connected(rig).connection.stream.serial)
     keys = rig.profile.part[0].table()
     repl.run(
-        "from foreflex_fw.boards.realtime import HBridge\n"
-        f"m = HBridge({keys}, [], None)\n"
+        "from foreflex_fw.boards.realtime import Building, HBridge\n"
+        f"with Building(): m = HBridge({keys}, [], None)\n"
         "m.wake(); m.drive(9000, 9000)"
     )
     repl.port.write(b"\x04")

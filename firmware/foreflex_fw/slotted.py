@@ -3,8 +3,7 @@
 from foreflex_fw.portable import Any, micropython, ptr32, zeros
 
 
-def with_slots(kind: Any, *arguments: Any, **named: Any) -> Any:
-    """Their `__new__`."""
+def _new(kind: Any, *arguments: Any, **named: Any) -> Any:
     made: Any = object.__new__(kind)
     slots, words = kind._sizes
     if slots:
@@ -12,6 +11,9 @@ def with_slots(kind: Any, *arguments: Any, **named: Any) -> Any:
     if words:
         made._kzi = zeros(words)
     return made
+
+
+with_slots = staticmethod(_new)  # their `__new__`, wrapped once for them all
 
 
 @micropython.viper

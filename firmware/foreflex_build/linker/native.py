@@ -181,6 +181,8 @@ class _Lowering:
             case ast.UnaryOp(ast.USub() | ast.Invert() as operator, value):
                 start = ast.Constant(0 if isinstance(operator, ast.USub) else -1)
                 return ast.BinOp(start, ast.Sub(), number(value))
+            case ast.Compare(_, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
+                return _call("int", self.test(node))
             case ast.UnaryOp(ast.Not()) | ast.Compare() | ast.Call(ast.Name("bool")):
                 return ast.IfExp(self.test(node), ast.Constant(1), ast.Constant(0))
             case ast.BoolOp(operator, values):

@@ -1,7 +1,7 @@
 """Two switches behind a split front bumper."""
 
 from foreflex_fw.drivers.peripherals import Peripherals, switch
-from foreflex_fw.portable import Any, Ints, hot
+from foreflex_fw.portable import Any, Ints
 
 
 class Bumpers:
@@ -9,7 +9,6 @@ class Bumpers:
         left, right = keys["bumpers"]
         self._parts = places[0], switch(left), switch(right)  # one look-up, not three
 
-    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         at, left, right = self._parts
         readings[at] = 1 - left()
