@@ -5,6 +5,7 @@ The figures are in the chip's time, so they do not depend on this computer or it
 """
 
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -64,34 +65,39 @@ def ticks(plan: Plan) -> Iterator[Row]:
             robot.connection.watch(attended)
             robot.call("start", run=setup.run, ticks=10**6, attended=attended)
             pico.forget()
-            cycles, plant = pico.cycles, pico.plant
+            cycles, sent_bytes, plant = pico.cycles, pico.sent_bytes, pico.plant
             touched, docked = [], []
             while len(pico.ticks) < 50 * TICK_RUN_S:
                 robot.connection.pump()
                 touched.append(plant.readings["bumper_left"] or plant.readings["bumper_right"])
                 docked.append(plant.readings["on_dock"])
             seen, cycles = list(pico.ticks), pico.cycles - cycles
+            sent_bytes = pico.sent_bytes - sent_bytes
             assert robot.call("stop")["state"] == "stopped", "the run ended early"
         bumps, visits = (np.sum(np.diff(each) > 0) for each in (touched, docked))
         how = "with full telemetry" if attended else "detached, with its journal"
-        what = f"a tick of `{task}`, {how} ({bumps} bumps, {visits} times on the dock)"
-        yield _tick_row(what, seen, cycles, 2.0 if attended else 2.3)
+        yield _tick_row(f"a tick of `{task}`, {how}", seen, cycles, 2.0 if attended else 2.3)
+        yield Row("its bumps, and times on the dock's pad", f"{bumps} and {visits}")
+        yield Row("its telemetry", f"{sent_bytes / len(seen):.0f} bytes a tick")
         yield Row("its misses of the flash cache", _spread([tick.misses for tick in seen]))
 
 
 def race(plan: Plan) -> Iterator[Row]:
     for task, seconds in ("line", 8), ("race", RACE_S):
-        with trials.on_the_floor(plan.seeds[0], "3pi", "oval") as (pico, robot):
-            run = robot.start(robot.prepare(task, settings={"tick.rate_hz": 200}), 1)
+        with (
+            trials.on_the_floor(plan.seeds[0], "3pi", "oval") as (pico, robot),
+            tempfile.TemporaryDirectory() as folder,
+        ):
+            log = Path(folder, "run.mcap")
+            run = robot.start(robot.prepare(task, settings={"tick.rate_hz": 200}), 1, log=log)
             pico.forget()
             cycles, columns = pico.cycles, run.advance(seconds)
             seen, cycles = list(pico.ticks), pico.cycles - cycles
             run.close()
-        fast_s = np.sum(columns["race_stage"] == RACING) / 200 if task == "race" else 0
-        what = f"a tick of `{task}` on `3pi` at 200 Hz" + f" ({fast_s:.0f} s of fast laps)" * bool(
-            fast_s
-        )
-        yield _tick_row(what, seen, cycles, 2.0)
+            identical = foreflex.replay(log).identical
+        yield _tick_row(f"a tick of `{task}` on `3pi` at 200 Hz", seen, cycles, 2.0)
+        yield Row("its log replays", "identically" if identical else "differently", "", identical)
+    yield Row("its time on fast laps", f"{np.sum(columns['race_stage'] == RACING) / 200:.0f} s")
 
 
 def floats(plan: Plan) -> Iterator[Row]:

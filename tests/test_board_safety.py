@@ -131,7 +131,7 @@ def test_boot_py_stops_motors_that_someone_left_running_at_the_repl(rig):
     keys = rig.profile.part[0].table()
     repl.run(
         "from foreflex_fw.boards.realtime import Building, HBridge\n"
-        f"with Building(): m = HBridge({keys}, [], None)\n"
+        f"with Building(True): m = HBridge({keys}, [], None)\n"
         "m.wake(); m.drive(9000, 9000)"
     )
     repl.port.write(b"\x04")

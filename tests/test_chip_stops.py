@@ -139,7 +139,7 @@ def test_ctrl_c_then_motors_left_running_at_the_repl_then_junk(pico):
         pico.motor_pins_high_s.clear()
         port.write(
             b"from foreflex_fw.boards.realtime import Building, HBridge\r"
-            + f"exec({f'with Building(): m = HBridge({keys}, [], None)'!r})\r".encode()
+            + f"exec({f'with Building(True): m = HBridge({keys}, [], None)'!r})\r".encode()
             + b"m.wake(); m.drive(9000, 9000)\r"
         )
         pico.wait_for(lambda: min(pico.parts.duties) > 0.5)

@@ -139,7 +139,7 @@ def main(context):
     Reply()
 """
     types = Types({"main": Rewriter({}).block(ast.parse(source).body)})
-    builders = find_builders(types, "own")
+    builders, _ = find_builders(types, "own")
     found = {
         (s.kind and s.kind.name, s.function.name) for s in types.scopes if s.function in builders
     }

@@ -30,7 +30,7 @@ from foreflex_build.linker.rewriting import as_text
 from foreflex_build.linker.shortening import shorten, shorten_parameters
 from foreflex_build.linker.slots import give_slots
 from foreflex_build.source import FIRMWARE
-from foreflex_fw.core.building import BUILDERS
+from foreflex_fw.core.building import BOOT_BUILDERS, BUILDERS
 from foreflex_fw.core.catalog import CATALOG_FILE, built_in_rows, class_names
 from foreflex_fw.core.tracebacks import LINES_FILE
 
@@ -76,7 +76,7 @@ def linked(
     words = compile_hot_methods(bodies, offered)
     _lend_functions(bodies := _only_what_is_wanted(bodies, wanted), entry)
     bodies = _only_what_is_wanted(bodies, wanted)
-    builders = find_builders(Types(bodies), PUBLIC)
+    builders, at_boot = find_builders(Types(bodies), PUBLIC)
     give_slots([s for body in bodies.values() for s in body], offered, words)
     for name in bodies.keys() - {entry}:
         for helper in sorted(_HELPERS & globals_in(*bodies[name])):
@@ -87,8 +87,9 @@ def linked(
     shorten_parameters(bodies[entry], [s for body in bodies.values() for s in body])
     lasting = imported_by(name for name in bodies if is_public[name])
     for name in bodies.keys() - lasting - {entry}:
-        list_builders(bodies[name], program.large, builders)
+        list_builders(bodies[name], program.large, builders | at_boot)
     bodies[BUILDERS] = split_off(bodies[entry], program.large, builders)
+    bodies[BOOT_BUILDERS] = split_off(bodies[entry], program.large, at_boot)
     bodies[entry].append(listed_constants(bodies[entry]))
     folder = _path(entry).rpartition("/")[0]
     texts = {name: as_text(body) for name, body in bodies.items()}

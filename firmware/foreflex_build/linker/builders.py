@@ -1,4 +1,4 @@
-"""Code that only builds the robot or a run goes into a module that `Building` loads and drops."""
+"""Code that only builds the robot or a run goes into modules that `Building` loads and drops."""
 
 import ast
 from collections import defaultdict
@@ -9,19 +9,24 @@ from foreflex_build.linker.inference import Scope, Types
 from foreflex_build.linker.names import defined_by, globals_in
 
 
-def find_builders(types: Types, public: str) -> set[ast.FunctionDef]:
-    """The functions that run only inside `with Building()`. Users may call any in `public`."""
+def find_builders(types: Types, public: str) -> tuple[set[ast.FunctionDef], set[ast.FunctionDef]]:
+    """The functions that run only inside `with Building()`: for each run, and only at boot.
+
+    Users may call any function in the package `public`.
+    """
     calls = _Calls(types)
     everything = {scope.function for scope in types.scopes}
     constructors = {each for each in everything if each.name == "__init__"}
-    building = calls.closure(calls.under_building | constructors)
+    building = calls.closure(calls.under_building | calls.under_booting | constructors)
     running = calls.escaping | (everything - building)
     for scope in types.scopes:
         name = scope.function.name
         called_unseen = name.startswith(("__", "call_")) or scope.module.split(".")[0] == public
         if (called_unseen and name != "__init__") or "globals" in globals_in(scope.function):
             running.add(scope.function)
-    return building - calls.closure(running)
+    building -= calls.closure(running)
+    for_runs = calls.closure(calls.under_building | set(filter(_makes_part_of_a_run, everything)))
+    return building & for_runs, building - for_runs
 
 
 class _Calls:
@@ -35,6 +40,7 @@ class _Calls:
                 self.named[scope.function.name].add(scope.function)
         self.of: dict[ast.FunctionDef, set[ast.FunctionDef]] = defaultdict(set)
         self.under_building: set[ast.FunctionDef] = set()
+        self.under_booting: set[ast.FunctionDef] = set()
         self.escaping: set[ast.FunctionDef] = set()  # kept as values, to be called at any time
         for scope in types.scopes:
             for statement in scope.function.body:
@@ -53,8 +59,9 @@ class _Calls:
         match node:
             case ast.With([ast.withitem(ast.Call(ast.Name("Building")) as building)], body):
                 self._follow(building, scope, found)
+                under = self.under_booting if building.args else self.under_building
                 for statement in body:
-                    self._follow(statement, scope, self.under_building)
+                    self._follow(statement, scope, under)
                 return
             case ast.Lambda() | ast.FunctionDef() | ast.GeneratorExp():
                 found = self.escaping
@@ -73,7 +80,9 @@ class _Calls:
 
     def _meant(self, node: ast.Name | ast.Attribute, scope: Scope) -> Iterator[ast.FunctionDef]:
         types = self.types
-        if isinstance(node, ast.Attribute):
+        if isinstance(node, ast.Attribute) and node.attr == "__init__":
+            yield from self._constructors(scope.kind)
+        elif isinstance(node, ast.Attribute):
             kind = scope.type_of(node.value)
             versions = types.versions(kind, node.attr) & self.named[node.attr]
             yield from (
@@ -84,8 +93,11 @@ class _Calls:
             if isinstance(found, ast.FunctionDef):
                 yield found
             elif isinstance(found, ast.ClassDef):
-                lineage = types.lineage(found)
-                yield from (m for each in lineage for m in methods(each) if m.name == "__init__")
+                yield from self._constructors(found)
+
+    def _constructors(self, kind: ast.ClassDef | None) -> list[ast.FunctionDef]:
+        lineage = self.types.lineage(kind)
+        return [m for each in lineage for m in methods(each) if m.name == "__init__"]
 
     def closure(self, functions: set[ast.FunctionDef]) -> set[ast.FunctionDef]:
         found: set[ast.FunctionDef] = set()

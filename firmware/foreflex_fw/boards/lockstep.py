@@ -8,7 +8,7 @@ from array import array
 
 from foreflex_fw.commands import Commands
 from foreflex_fw.core.board import Board, Port
-from foreflex_fw.core.building import Building
+from foreflex_fw.core.building import AT_BOOT, Building
 from foreflex_fw.core.layout import Layout
 from foreflex_fw.kernels.framing import copy
 from foreflex_fw.link.frames import unpack
@@ -108,7 +108,7 @@ def main() -> None:
     host's bytes, and gets ANSWER and the robot's bytes in return.
     """
     arguments, _ = unpack(_receive())
-    with Building():
+    with Building(AT_BOOT):
         lockstep = Lockstep(**arguments)
     del arguments
     board, robot = lockstep.board, lockstep.robot

@@ -14,7 +14,7 @@ from micropython import heap_lock, heap_unlock
 from foreflex_fw.boards.nursery import Nursery
 from foreflex_fw.boards.rp2_board import Rp2Board
 from foreflex_fw.commands import Commands
-from foreflex_fw.core.building import Building
+from foreflex_fw.core.building import AT_BOOT, Building
 from foreflex_fw.core.gate import LOW_VOLTAGE, RUNNING, STALE_SENSOR
 from foreflex_fw.core.layout import Layout
 from foreflex_fw.drivers import led
@@ -232,7 +232,7 @@ def main() -> None:
         raise ValueError("robot.json is from another version of foreflex; run `foreflex flash`")
     board = robot = None
     try:
-        with Building():
+        with Building(AT_BOOT):
             board = fitted_board()
             robot = RealTimeRobot(board, _config, nursery)
         while True:

@@ -4,18 +4,23 @@ import sys
 
 from foreflex_fw.portable import LINKED, Any
 
-BUILDERS = "boards.builders"  # the linker writes this module
-_MODULE = "foreflex_fw." + BUILDERS
+BUILDERS, BOOT_BUILDERS = "boards.builders", "boards.boot_builders"  # the linker writes these
+_MODULES = "foreflex_fw." + BUILDERS, "foreflex_fw." + BOOT_BUILDERS
+AT_BOOT = True
 LENT: "list[tuple[Any, str]]" = []  # linked modules list here each method that only builds
 
 
 class Building:
     """Linked classes have their constructors only inside `with Building()`, which may be nested."""
 
+    def __init__(self, at_boot: bool = False) -> None:
+        self.modules = _MODULES if at_boot else _MODULES[:1]
+
     def __enter__(self) -> None:
-        self.is_outermost = LINKED and _MODULE not in sys.modules
+        self.is_outermost = LINKED and _MODULES[0] not in sys.modules
         if self.is_outermost:
-            __import__(_MODULE)
+            for name in self.modules:
+                __import__(name)
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         if not self.is_outermost:
@@ -27,6 +32,6 @@ class Building:
         # What was loaded for a run lives on through its objects, and is loaded anew for the next.
         for name in list(sys.modules):
             path = name.split(".")
-            if name == _MODULE or (len(path) == 3 and path[1] not in ("boards", "own")):
+            if name in _MODULES or (len(path) == 3 and path[1] not in ("boards", "own")):
                 del sys.modules[name]
                 delattr(sys.modules[".".join(path[:2])], path[2])

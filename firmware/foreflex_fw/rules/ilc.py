@@ -13,7 +13,7 @@ from foreflex_fw.core.declarations import Param, Settings
 from foreflex_fw.core.senses import TRACK
 from foreflex_fw.core.wheels import TOP_SPEED
 from foreflex_fw.kernels import ONE, WEIGHT_ONE
-from foreflex_fw.kernels.course import CELL_UM, add_at, copy_ring, plan, relax
+from foreflex_fw.kernels.course import CELL_UM, add_at, plan, relax
 from foreflex_fw.kernels.fixed_point import limited, signal_as_weight, times, weight_as_signal
 from foreflex_fw.portable import hot, zeros
 
@@ -101,9 +101,10 @@ class Ilc:
 
     @hot
     def begin(self) -> None:
-        cells = self.cells
-        copy_ring(self.steering, cells, self.bends, cells, 0, cells)
-        copy_ring(self.speeds, cells, self.bends, cells, 0, 0)
+        bends, steering, speeds = self.bends, self.steering, self.speeds
+        for cell in range(self.cells):
+            steering[cell] = bends[cell]
+            speeds[cell] = 0
         self._replan()
 
     @hot

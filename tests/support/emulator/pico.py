@@ -79,6 +79,7 @@ class EmulatedPico:
         self.outputs: list[tuple[float, int, float | None]] = []  # when, GPIO, share of time high
         self.motor_pins_high_s: list[float] = []  # when any went high, all went low, and so on
         self.flash_writes = self.cycles = self.misses = self.stack_bytes = 0
+        self.sent_bytes = 0  # to the host
         self._now_ns = 0.0
         self._step_due_ns = 1000 * self.plant.step_us
         self._effort = [0.0, 0.0]  # duty times nanoseconds, in the plant's present step
@@ -250,6 +251,7 @@ class EmulatedPico:
 
     def _on_bytes(self, line: str, data: str) -> None:
         self._lines[line].unread += bytes.fromhex(data)
+        self.sent_bytes += len(data) // 2
 
     def _on_usb_port(self) -> None:
         self._lines["usb"].exists = True
