@@ -55,8 +55,10 @@ def test_sides_follow_their_equation_on_arm(s, y, x, follow, rate, felt):
     dy = follow / ONE * (np.divide(x, ONE) - level)
     passing = np.clip(level * dy.sum() - level.sum() * dy, -1, 1)
     c = np.clip((rate * passing + felt * level**2) / ONE, -1, 1)
+    others = (sides @ level - sides * level) / np.maximum(level.sum() - level, 320 / ONE)
+    expected = sides + 3 / 8 * c + abs(c) * (5 / 8 * others - sides)
     checked(KERNEL["take_sides"], s, y, x, 8, follow, rate, felt)
-    assert np.divide(s, WEIGHT_ONE) == pytest.approx(sides + c - abs(c) * sides, abs=0.003)
+    assert np.divide(s, WEIGHT_ONE) == pytest.approx(expected, abs=0.003)
 
 
 @quick

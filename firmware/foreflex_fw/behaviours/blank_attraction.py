@@ -16,7 +16,7 @@ from foreflex_fw.kernels.fixed_point import weight_as_signal
 from foreflex_fw.learning.sides import Sides
 from foreflex_fw.portable import Any, zeros
 
-SIDE = Signal("side_beacon", ONE, "", "The first receiver's learned side: 1 left, -1 right")
+SIDE = Signal("side_beacon", ONE, "", "The first receiver's learned side; left is positive")
 
 
 class BlankCorrelationSeeker(CorrelationSeeker):

@@ -11,13 +11,13 @@ from foreflex_fw.core.declarations import RATE, Signal
 from foreflex_fw.kernels import ONE
 from foreflex_fw.kernels.fixed_point import times, weight_as_signal
 from foreflex_fw.learning.sides import Sides
-from foreflex_fw.portable import Any, Ints, hot, inlined
+from foreflex_fw.portable import Any, Ints, hot, inlined, zeros
 
 WEIGHTS = tuple(
     [Signal("weight_range_%d" % i, ONE, "", "Summed weights of that range input") for i in range(8)]
 )
 SIDES = tuple(
-    [Signal("side_range_%d" % i, ONE, "", "Its learned side: 1 left, -1 right") for i in range(8)]
+    [Signal("side_range_%d" % i, ONE, "", "Its learned side; left is positive") for i in range(8)]
 )
 LATCH = ONE * 3 // 10
 NUMB_S, FADING_S = 4, 2  # a swerve this long ignores the sensors, which fade over its last part
@@ -30,13 +30,14 @@ class PlainView(View):
         super().__init__(near)
         self.nearness = context.senses.nearness
         self.count, self.gain = len(self.nearness), ONE
+        self.ignored = zeros(self.count)  # so much of each nearness does not count
 
     @inlined
     def look(self, ignore_ranges: bool) -> int:
-        near, nearness = self.near, self.nearness
+        near, nearness, ignored = self.near, self.nearness, self.ignored
         gain = 0 if ignore_ranges else self.gain
         for i in range(self.count):
-            near[i] = times(nearness[i], gain)
+            near[i] = times(max(nearness[i] - ignored[i], 0), gain)
         return self.side
 
 
@@ -62,7 +63,7 @@ class SidedView(PlainView):
         swerving = not -LATCH < self.response[0] < LATCH
         # In a swerve the side stays latched, since dithering means a bump. But it gives way when
         # what is near is plainly on the other side, or the robot would spin in a dead end.
-        if lean * self.side < 0 and (not swerving or 2 * abs(lean) > sum(self.nearness)):
+        if lean * self.side < 0 and (not swerving or 6 * abs(lean) > sum(self.nearness)):
             self.side = -self.side
         if swerving or self.swerve_ticks:
             self._habituate(swerving)
@@ -77,8 +78,10 @@ class SidedView(PlainView):
         self.gain = min(ONE * (NUMB_S * second - ticks) // (FADING_S * second), ONE)
 
     def rank(self, sensor: int) -> None:
-        """Take note if this is the leftmost or the rightmost sensor."""
+        """Take note of how far out this sensor is, and if it is the leftmost or the rightmost."""
         sides = self.sides
+        # One far out to the side sees what the robot will pass, and would keep it out of gaps.
+        self.ignored[sensor] = max(4 * weight_as_signal(abs(sides[sensor])) - ONE, 0)
         if sides[sensor] > sides[self.leftmost]:
             self.leftmost = sensor
         if sides[sensor] < sides[self.rightmost]:

@@ -14,9 +14,9 @@ from foreflex_fw.kernels.ordering import take_sides
 from foreflex_fw.portable import Ints, hot, zeros
 
 STEP = Param(
-    "sides.turn_gain", 0.2, (0, 1), "", "How fast turning teaches which side a sensor is on"
+    "sides.turn_gain", 0.3, (0, 1), "", "How fast turning teaches which side a sensor is on"
 )
-TOUCH = Param("sides.bump_gain", 1, (0, 1), "", "How much a bump on one side teaches the same")
+TOUCH = Param("sides.bump_gain", 0.4, (0, 1), "", "How much a bump on one side teaches the same")
 
 SMOOTHING_MS = 56
 TURNING_RAD_S = 1
@@ -24,7 +24,7 @@ SPEED_ONE = 256  # 1 mm/s in `Wheels.expected`
 
 
 class Sides:
-    """A weight s for each sensor, from 1 for the left to -1 for the right, and 0 at first."""
+    """A weight s for each sensor, positive on the left and within 1 of zero, and 0 at first."""
 
     def __init__(self, context: Context, block: str, readings: Ints, learns: bool) -> None:
         self.s = context.weights.claim(block + ".sides", len(readings))

@@ -45,7 +45,7 @@ ASTRAY_UM = 350_000
 SQUARE_UNCERTAINTY = 70  # among walls that are not square, the compass stays above this
 TURN_MRAD_S = 2500
 PATIENCE_S = 4
-DISORDER = WEIGHT_ONE // 4  # by which a sensor's learned side may lie left of its left neighbour's
+DISORDER = WEIGHT_ONE // 32  # by which a sensor's learned side may lie left of its left neighbour's
 
 
 class Places:
