@@ -10,7 +10,10 @@ from foreflex_fw.kernels.fixed_point import discounted
 from foreflex_fw.learning.exploration import Explorer
 from foreflex_fw.learning.reward import Problem
 from foreflex_fw.learning.table import Table
-from foreflex_fw.portable import Ints, hot, inlined
+from foreflex_fw.portable import TYPE_CHECKING, Ints, hot, inlined
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 OPTIMISM = Param("explore.optimism", 0, (-2, 2), "", "Value of an action that was never tried")
 # A search for a distant reward needs a reason to try everything. Where all reward is punishment,
@@ -23,6 +26,7 @@ class ActionValues(Explorer):
         super().__init__(context, name, problem)
         self.q = Table(context, name + ".q", problem.features, problem.n, problem.actions)
         self.begun = False
+        self.find_error: Callable[[], int] = self.td_error  # bound once, for speed
         context.on_settings(self.q.set_rates)
         context.on_settings(self.configure)
 
@@ -43,7 +47,7 @@ class ActionValues(Explorer):
     @hot
     def learn(self, x: Ints) -> None:
         q = self.q
-        self.value = self.optimism + q.update(self.td_error(), x, self.action, q.no_baseline)
+        self.value = self.optimism + q.update(self.find_error(), x, self.action, q.no_baseline)
         self.begun = True
         self.pending = False
 

@@ -59,6 +59,7 @@ class Table:
         """w += alpha delta e;  e = gamma lambda e + x (1[a] - baseline). Returns w_a . x."""
         return reinforce(self.w, self.e, self.alive, self.rates, delta, x, baseline, a)
 
+    @inlined
     def end(self, delta: int) -> None:
         """w += alpha delta e;  e = 0."""
         self.update(delta, self.e, -1, self.no_baseline)
