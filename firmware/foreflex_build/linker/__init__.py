@@ -20,7 +20,7 @@ from foreflex_build.linker.builders import (
 from foreflex_build.linker.built_ins import speed_up_built_ins
 from foreflex_build.linker.constants import listed_constants
 from foreflex_build.linker.declarations import Declarations
-from foreflex_build.linker.inference import Types
+from foreflex_build.linker.inference import Types, marked
 from foreflex_build.linker.lines import line_table
 from foreflex_build.linker.modules import PACKAGE, Program, source_path
 from foreflex_build.linker.names import defined_by, globals_in
@@ -138,7 +138,7 @@ def _lend_functions(bodies: dict[str, list[ast.stmt]], entry: str) -> None:
         for each in bodies[entry]
         if isinstance(each, ast.FunctionDef)
         and each.name not in called
-        and not globals_in(each) & ({"globals", "__file__"} | defined - {"micropython"})
+        and (marked(each, "viper") or not globals_in(each) & (defined | {"globals", "__file__"}))
     }
     for body in bodies.values():
         for at, statement in enumerate(body):

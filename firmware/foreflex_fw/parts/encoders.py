@@ -10,7 +10,7 @@ import rp2
 from machine import Pin
 
 from foreflex_fw.drivers.peripherals import Peripherals
-from foreflex_fw.portable import Any, Ints
+from foreflex_fw.portable import Any, Ints, hot
 
 _PIO_HZ = 10_000_000  # at most 25 cycles an edge
 
@@ -75,6 +75,7 @@ class Encoders:
             machine.active(1)
             self._parts += machine.get, 1 if pair[0] < pair[1] else -1
 
+    @hot
     def read(self, readings: Ints, now_ms: Any) -> None:
         # The FIFO holds four old counts, so the fifth is fresh. Sixteen bits never allocate.
         at, counts, get_left, left_sign, get_right, right_sign = self._parts
