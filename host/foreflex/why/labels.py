@@ -32,7 +32,7 @@ def weight_labels(brain: Brain) -> dict[str, Label]:
     for block, weights in brain.context.weights.blocks:
         if block.endswith(".sides"):
             groups = {f"input {at}": [at] for at in range(len(weights))}
-            known[id(weights)] = Label("Each sensor's side: 1 is left, and -1 is right", groups)
+            known[id(weights)] = Label("Each sensor's side: left is positive", groups)
         elif meaning := course.BLOCKS.get(block.rpartition(".")[2]):
             known[id(weights)] = Label(meaning, {"": list(range(len(weights)))})
     for neuron in parts_of(brain, CorrelationRule):
