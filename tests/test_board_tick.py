@@ -47,7 +47,7 @@ Robot.start, Robot.tick = start, tick
 BRACKET = """
 def bracketed(method):
     def call(robot):
-        if not 0 <= ticks <= 598:
+        if robot.fault or not 0 <= ticks <= 598:
             return method(robot)
         enter()
         try:

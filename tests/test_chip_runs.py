@@ -77,4 +77,5 @@ def test_the_uart_carries_a_whole_run_with_no_cable(tmp_path):
             pico.forget()
             run.advance(1.8)
             assert longest_gap_s(pico.ticks) <= trials.LATE_GAP_S
-            assert foreflex.replay(run.wait().log).identical and not robot.status()["dropped"]
+            result = run.wait()  # its replies may crowd out the idle robot's frames, but no tick's
+            assert foreflex.replay(result.log).identical and not result.frames_dropped

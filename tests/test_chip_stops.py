@@ -7,7 +7,7 @@ import serial
 
 from benchmarks import chip_trials as trials
 from foreflex.link.frames import encode
-from foreflex_fw.core import gate
+from foreflex_fw.core import gate, wheels
 from foreflex_fw.link import frames
 from tests.support.emulator import EmulatedPico, attend, firmware_files, needs_emulator
 
@@ -88,7 +88,7 @@ def stop_command(pico, robot):
         (
             lambda pico, _: pico.parts.break_("left encoder reversed"),
             "left wheel reversed",
-            gate.REVERSED_MS / 1000 + 0.1,
+            (gate.REVERSED_MS + wheels.TRUST_MS) / 1000 + 0.1,
         ),
         (
             lambda pico, _: pico.parts.break_("left encoder dead"),
