@@ -2,7 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -35,7 +35,7 @@ class Plant:
         with mock.patch.object(owner, method, made[method]):
             yield
 
-    def caught_after(self, seeds: range, *only: str) -> int | None:
+    def caught_after(self, seeds: Sequence[int], *only: str) -> int | None:
         """How many scenarios it took until one found this promise broken."""
         with self.planted():
             for count, seed in enumerate(seeds, 1):
