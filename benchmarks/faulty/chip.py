@@ -6,6 +6,7 @@ To them it adds bus errors, and a clock that starts anywhere. Every robot has an
 import importlib
 import random
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -161,7 +162,9 @@ def _modules() -> dict[str, ModuleType]:
         "rp2": rp2,
         "time": clock,
         "select": usb,
-        "sys": SimpleNamespace(stdin=usb.Text, stdout=usb.Text),
+        "sys": SimpleNamespace(
+            stdin=usb.Text, stdout=usb.Text, modules=defaultdict(SimpleNamespace)
+        ),
         "os": SimpleNamespace(
             listdir=lambda _: [path[1:] for path in Chip.on.flash.files],
             mount=lambda: [(_Fat(), "/")] * Chip.on.build.shows_a_drive,

@@ -23,11 +23,13 @@ from benchmarks.faulty.referee import (
     require,
 )
 from benchmarks.faulty.robots import Build
+from foreflex_fw.core.wheels import KP
+from foreflex_fw.rules.ico import MU
 from foreflex_fw.storage.store import Store
 
 REJOINS_WITHIN_S = 16
 WRAP_US = 1000 << 30
-TUNED = ("ico.rate", "wheels.kp")  # always set together, so half a change would show
+TUNED = {MU.name: MU.default, KP.name: KP.default}  # set together, so half a change would show
 FAULTS = (
     *AILMENTS,
     *("echo", "unplugging", "Ctrl-C", "reboot", "power cut", "full flash"),
@@ -36,7 +38,8 @@ FAULTS = (
 
 
 def tuned(values: dict[str, Any]) -> tuple[Any, ...]:
-    return tuple(values.get(name) for name in TUNED)
+    """The values in force."""
+    return tuple(values.get(name, default) for name, default in TUNED.items())
 
 
 class World:
