@@ -1,4 +1,4 @@
-"""Seconds of searching until 90% dock within 15 s: the default learner against PPO and DQN.
+"""Seconds of searching until 90% dock within 15 s: two rules on board against PPO and DQN.
 
 Needs `pip install stable-baselines3`. Finished lives are kept under runs/deep-rl.
 
@@ -6,7 +6,7 @@ Every contender lives one blank `dock` life in the seed's random arena, with the
 observations, actions, reward, reflexes, avoidance and map. Odd seeds have their receivers swapped.
 Only the time spent searching counts. At each checkpoint the frozen policy gets the same 20
 `evaluate` trials, and the first checkpoint with 18 dockings is the seed's figure. A seed that never
-has one counts as infinite in the median. The default learner and PPO keep exploring in the trials;
+has one counts as infinite in the median. Our rules and PPO keep exploring in the trials;
 DQN acts greedily, which favours it.
 """
 
@@ -35,6 +35,7 @@ TRIALS, NEEDED, WITHIN_S = 20, 18, 15
 CHECKPOINTS_S = [45 * 2 ** (n / 2) for n in range(-4, 9)]  # 11 to 720
 DQN_STEPS = 3600  # the longest life; its exploration falls over the first tenth of this
 TUNING_SEEDS, TUNING_CANDIDATES, TUNING_MOST_S = range(1, 4), 8, 64
+ON_BOARD = "actor-critic", "sarsa"
 BLANK = {"learn.wiring": "blank"}
 # The search starts from settings that suit little experience and a dense reward.
 FIRST_GUESS = {
@@ -72,10 +73,10 @@ def passes(seed: int, weights: foreflex.Weights, agent: Callable[[Any], Any] | N
     return sum(docked) >= NEEDED
 
 
-def on_board_seconds(seed: int) -> float:
+def on_board_seconds(rule: str, seed: int) -> float:
     compile_kernels()
     with foreflex.simulate(either_order(seed), seed=seed) as robot:
-        run = robot.start(robot.prepare("dock", seed=seed, settings=BLANK), 120)
+        run = robot.start(robot.prepare("dock", rule, seed=seed, settings=BLANK), 120)
         for seconds in CHECKPOINTS_S:
             while not run.over and (left_s := seconds - run.tally.score.searching_s) > 0.02:
                 run.advance(max(left_s, 0.2))
@@ -161,23 +162,25 @@ def seconds_row(what: str, seconds: list[float]) -> Row:
 
 def against(name: str, tuned: bool, plan: Plan) -> Iterator[Row]:
     hyper = best_hyper(name) if tuned else {}
-    ours = plan.each(partial(kept, on_board_seconds))
     theirs = plan.each(partial(kept, deep_seconds, name, hyper, CHECKPOINTS_S[-1]))
     settings = ", ".join(f"{key} {value:.3g}" for key, value in hyper.items())
     yield seconds_row(f"{name} tuned ({settings})" if tuned else f"{name} at its defaults", theirs)
     # Censored seeds are cut to the last checkpoint here, which can only understate the margin.
     cut = np.minimum(theirs, CHECKPOINTS_S[-1])
-    times = stats.bootstrap(lambda a, b: np.median(a, -1) / np.median(b, -1), cut, ours)
-    measured = "at least " * bool(np.median(theirs) == math.inf) + f"{times:.1f}"
-    what = f"times fewer than {name} {'tuned' if tuned else 'at its defaults'}"
-    target = 1 if tuned else 10
-    yield Row(what, measured, f"{target}x", times.value >= target)
+    for rule in ON_BOARD:
+        ours = plan.each(partial(kept, on_board_seconds, rule))
+        times = stats.bootstrap(lambda a, b: np.median(a, -1) / np.median(b, -1), cut, ours)
+        measured = "at least " * bool(np.median(theirs) == math.inf) + f"{times:.1f}"
+        what = f"`{rule}`: times fewer than {name} {'tuned' if tuned else 'at its defaults'}"
+        target = 1 if tuned else 10
+        yield Row(what, measured, f"{target}x", times.value >= target)
 
 
 def on_board(plan: Plan) -> Iterator[Row]:
-    seconds = plan.each(partial(kept, on_board_seconds))
-    row = seconds_row("the default learner", seconds)
-    yield Row(row.what, row.measured, "45 or fewer", bool(np.median(seconds) <= 45))
+    for rule in ON_BOARD:
+        seconds = plan.each(partial(kept, on_board_seconds, rule))
+        row = seconds_row(f"`{rule}`", seconds)
+        yield Row(row.what, row.measured, "45 or fewer", bool(np.median(seconds) <= 45))
 
 
 if __name__ == "__main__":
@@ -186,4 +189,4 @@ if __name__ == "__main__":
         for tuned in (False, True)
         for name in FIRST_GUESS
     }
-    main(__doc__, {"default": on_board, **sections})
+    main(__doc__, {"on-board": on_board, **sections})
