@@ -8,8 +8,9 @@ KERNELS: list[Callable[..., Any]] = []
 
 
 def viper(kernel: Kernel) -> Kernel:
-    """List a kernel, so that the host can find it and compile it."""
-    KERNELS.append(kernel)
+    """List a kernel, so that the host can find it and compile it. Other viper needs a chip."""
+    if kernel.__module__.startswith("foreflex_fw.kernels."):
+        KERNELS.append(kernel)
     return kernel
 
 
