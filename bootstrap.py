@@ -100,7 +100,7 @@ def main(arguments: list[str]) -> None:
     set_up(EXTRAS.get(command, "sim"))
     if command == "test":
         workers = str(min(os.cpu_count() or 1, 8))
-        call(python_in(ENV), "-m", "pytest", "-n", workers, *arguments[1:])
+        call(python_in(ENV), "-m", "pytest", "-n", workers, "--dist=worksteal", *arguments[1:])
     elif command == "check":
         check()
     elif command:

@@ -1,5 +1,6 @@
 """No test sees the user's own Wi-Fi keys, or `devices` and `stop` would reach real robots."""
 
+import gc
 import os
 import signal
 import tempfile
@@ -15,6 +16,10 @@ os.environ[KEYS] = _keys.name
 
 def pytest_unconfigure(config: pytest.Config) -> None:
     _keys.cleanup()
+
+
+def pytest_collection_finish() -> None:
+    gc.freeze()  # or each collection would go through all that the tests have imported
 
 
 def pytest_configure() -> None:

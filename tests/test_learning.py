@@ -39,7 +39,9 @@ def test_docking_is_learned():
 
 
 def test_docking_is_learned_from_the_first_search():
-    assert docked([evaluated(None, 1, seed) for seed in (3, 4, 7)], 15).value >= 0.8
+    lives = [run("dock", None, 1, seed) for seed in range(1, 8)]
+    trials = [foreflex.evaluate(weights=r.weights, seed=r.seed, trials=10) for r in lives]
+    assert np.median([each.docked_within(15) for each in trials]) >= 0.8
 
 
 def test_with_no_beacon_it_makes_for_open_floor():

@@ -2,17 +2,20 @@
 
 import ast
 
-_SKIPPED = {"ctx", "op", "ops"}
+_SKIPPED = {"ctx", "op", "ops", "id", "attr", "kind", "type_comment"}
+_FIELDS = {
+    kind: () if kind is ast.Constant else tuple(f for f in kind._fields if f not in _SKIPPED)
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
 
 
 def walk(code: ast.AST) -> list[ast.AST]:
     """As `ast.walk`, less the operators. That would take two thirds of the linker's time."""
     nodes = [code]
     for node in nodes:
-        for field in node._fields:
+        for field in _FIELDS[type(node)]:
             value = getattr(node, field, None)
-            if field in _SKIPPED:
-                continue
             if type(value) is list:
                 nodes += [each for each in value if isinstance(each, ast.AST)]
             elif isinstance(value, ast.AST):
