@@ -133,6 +133,12 @@ def test_it_learns_to_avoid(robot):
     assert learned.cells > 0.7 * reflex.cells and not learned.stuck
 
 
+def test_a_summary_does_not_claim_that_a_robot_without_encoders_stood_still():
+    result = foreflex.run("avoid", robot="car", minutes=0.05, log=False)
+    assert result.summary()["distance"].endswith(" m")
+    assert replace(result, distance_m=0).summary()["distance"] == "none measured"
+
+
 @needs_micropython
 @pytest.mark.parametrize("robot", ["xrp-kit", "car"])
 def test_micropython_learns_the_same_with_its_heap_locked(robot):

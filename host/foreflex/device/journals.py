@@ -112,10 +112,11 @@ class Journal(msgspec.Struct, frozen=True, kw_only=True):
     def summary(self) -> str:
         docking = f", docked {self.docked} of {self.searches}" if self.searches else ""
         saved = f"; stored {self.weights_crc32} as its {_RECORDS[self.saved]}" if self.saved else ""
+        distance = f", {self.distance_m:.1f} m" if self.distance_m else ""
         sensors = f"; {only_invalid(self.invalid_sensors)}" if self.invalid_sensors else ""
         return (
             f"run {self.number}: {self.task} by {self.rule}, {self.robot_s:g} s ({self.ended}), "
-            f"{self.bumps} bumps, {self.contact_s:.1f} s in contact, {self.distance_m:.1f} m"
+            f"{self.bumps} bumps, {self.contact_s:.1f} s in contact{distance}"
             f"{docking}{saved}{sensors}"
         )
 

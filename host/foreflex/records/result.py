@@ -81,7 +81,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
             "time": f"{self.robot_s:g} s" + (f", in {self.wall_s:.1f} s" if self.wall_s else ""),
             "bumps": f"{len(bumps)}, the last at {bumps[-1]:.1f} s" if bumps else "none",
             "contact": f"{self.contact_s:.1f} s",
-            "distance": f"{self.distance_m:.1f} m",
+            # A real robot with no encoders measures none, however far it drives.
+            "distance": f"{self.distance_m:.1f} m" if self.distance_m else "none measured",
         }
         if self.invalid_sensors:
             lines["sensors"] = only_invalid(self.invalid_sensors)
