@@ -21,7 +21,7 @@ def iso3(plan: Plan) -> Iterator[Row]:
 
 def avoid(plan: Plan) -> Iterator[Row]:
     reflex = runs(plan, "avoid", "reflex", 10)
-    for rule in "actor-critic", "sarsa", "q", "constant":
+    for rule in "actor-critic", "sarsa", "q", "dqn", "constant":
         lives = runs(plan, "avoid", rule, 10)
         less = fewer(*([late_bumps(r) for r in group] for group in (lives, reflex)))
         cells = stats.ratio(*([r.cells_last_2min or 0 for r in g] for g in (lives, reflex)))
