@@ -2,7 +2,7 @@
 
 import ast
 
-from foreflex_build.linker.names import walk
+from foreflex_build.linker.names import names_in
 
 _OFTEN_CALLED = {"abs", "getattr", "int", "isinstance", "len", "round", "slice", "sum", "type"}
 
@@ -14,7 +14,7 @@ def speed_up_built_ins(body: list[ast.stmt]) -> None:
         for function in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
             if isinstance(function, ast.FunctionDef) and function.name != "__init__":
                 _Comparing().generic_visit(function)
-                used |= {node.id for node in walk(function) if isinstance(node, ast.Name)}
+                used |= names_in(function)
     for name in sorted(used & _OFTEN_CALLED):
         body[:0] = ast.parse(f"{name} = {name}").body
 

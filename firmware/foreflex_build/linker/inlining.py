@@ -10,7 +10,7 @@ from functools import cache
 from itertools import count
 
 from foreflex_build.linker.inference import INT, Scope, Types, declared, marked
-from foreflex_build.linker.names import names_in, walk
+from foreflex_build.linker.names import assign, names_in, walk
 
 _ANYWHERE = {"abs", "int", "len", "pad", "range", "self"}  # mean the same in every module
 
@@ -84,21 +84,21 @@ class _Inliner:
         match statement:
             case ast.AugAssign(target, operator, value):
                 assert not any(isinstance(node, ast.Call) for node in walk(target))
-                return [_assign(target, ast.BinOp(_read(target), operator, value))]
+                return [assign(target, ast.BinOp(_read(target), operator, value))]
             case ast.Assign([_, _, *_] as targets, value):
                 if isinstance(value, ast.Constant):
-                    return [_assign(target, value) for target in targets]
+                    return [assign(target, value) for target in targets]
                 last = targets[-1]
                 reusable = isinstance(last, ast.Name) and last.id not in names_in(*targets[:-1])
                 held = targets.pop() if reusable else ast.Name(self._fresh(), ast.Store())
-                return [_assign(held, value), *(_assign(each, _read(held)) for each in targets)]
+                return [assign(held, value), *(assign(each, _read(held)) for each in targets)]
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                 plain = all(isinstance(target, ast.Name) for target in targets)
                 if plain and not names_in(*targets) & names_in(*values):
-                    return list(map(_assign, targets, values))
+                    return list(map(assign, targets, values))
                 temporaries = [ast.Name(self._fresh(), ast.Store()) for _ in values]
-                stores = map(_assign, targets, map(_read, temporaries))
-                return [*map(_assign, temporaries, values), *stores]
+                stores = map(assign, targets, map(_read, temporaries))
+                return [*map(assign, temporaries, values), *stores]
         return None
 
     def _expanded(self, statement: ast.stmt) -> list[ast.stmt] | None:
@@ -156,7 +156,7 @@ class _Inliner:
                 given[name] = argument
             else:
                 given[name] = ast.Name(result + name)
-                first.append(_assign(_declaring(result + name, parameter), argument))
+                first.append(assign(_declaring(result + name, parameter), argument))
         gives_int = scope.types.annotated(declared(function)) == INT
         renaming = _Renaming(given, _declaring(result, function) if gives_int else None)
         body = renaming.visit(ast.Module(code, [])).body
@@ -185,7 +185,7 @@ class _Renaming(ast.NodeTransformer):
         if not node.value:
             return [ast.Break()]
         assert self.result, "what is written out in place returns a whole number, or nothing"
-        return [_assign(self.result, self.visit(node.value)), ast.Break()]
+        return [assign(self.result, self.visit(node.value)), ast.Break()]
 
     def visit_For(self, node: ast.For | ast.While) -> ast.AST:
         returns = any(isinstance(each, ast.Return) for each in walk(node))
@@ -239,7 +239,3 @@ def _read(target: ast.expr) -> ast.expr:
     copy = deepcopy(target)
     vars(copy)["ctx"] = ast.Load()
     return copy
-
-
-def _assign(target: ast.expr, value: ast.expr) -> ast.stmt:
-    return ast.Assign([target], value, lineno=0)

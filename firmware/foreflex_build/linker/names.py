@@ -23,6 +23,10 @@ def walk(code: ast.AST) -> list[ast.AST]:
     return nodes
 
 
+def assign(target: ast.expr, value: ast.expr) -> ast.Assign:
+    return ast.Assign([target], value, lineno=0)
+
+
 def names_in(*code: ast.AST) -> set[str]:
     return {node.id for each in code for node in walk(each) if isinstance(node, ast.Name)}
 
@@ -34,7 +38,7 @@ def defined_by(statement: ast.stmt) -> set[str]:
         case ast.Import(names=names) | ast.ImportFrom(names=names):
             return {alias.asname or alias.name for alias in names}
         case ast.Assign(targets=targets):
-            return {n.id for each in targets for n in walk(each) if isinstance(n, ast.Name)}
+            return names_in(*targets)
     return set()
 
 

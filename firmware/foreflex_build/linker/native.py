@@ -11,7 +11,7 @@ from itertools import count
 
 from foreflex_build.linker.inference import BYTES, INT, INTS, Scope, Type, Types, declared, marked
 from foreflex_build.linker.inlining import inline_calls
-from foreflex_build.linker.names import walk
+from foreflex_build.linker.names import assign, walk
 from foreflex_build.linker.slots import WORDS
 from foreflex_build.linker.words import Word, Words
 
@@ -103,19 +103,19 @@ class _Lowering:
                 return [self._local(name, self.object(value), value), *self._twin(name, value)]
             case ast.Tuple():
                 held, rest = self._unpacked(target)
-                return [_assign(held, self.object(value)), *rest]
+                return [assign(held, self.object(value)), *rest]
             case ast.Attribute(holder, name):
                 attribute = ast.Attribute(self.object(holder), name, ast.Store())
                 if not (word := self.words.word(target, self.scope)):
-                    return [_assign(attribute, self.any(value))]
+                    return [assign(attribute, self.any(value))]
                 if word.type == INT:
-                    store = _assign(self._word(holder, word), self.number(value))
-                    copy = _assign(attribute, self.number(target))
+                    store = assign(self._word(holder, word), self.number(value))
+                    copy = assign(attribute, self.number(target))
                     return [store] if word.is_only_copy else [store, copy]
             case ast.Subscript(vector, index) if self.type_of(vector) in (INTS, BYTES):
-                return [_assign(self._element(vector, index), self.number(value))]
+                return [assign(self._element(vector, index), self.number(value))]
             case ast.Subscript():
-                return [_assign(self.object(target), self.any(value))]
+                return [assign(self.object(target), self.any(value))]
         raise self._refusal(target)
 
     def _unpacked(self, target: ast.expr) -> tuple[ast.expr, list[ast.stmt]]:
@@ -129,7 +129,7 @@ class _Lowering:
         return ast.Name(name, ast.Store()), self._assignment(target, _name(name))
 
     def _local(self, name: str, value: ast.expr, source: ast.expr | None = None) -> ast.stmt:
-        statement = _assign(ast.Name(name, ast.Store()), value)
+        statement = assign(ast.Name(name, ast.Store()), value)
         if not any(isinstance(n, ast.Call | ast.NamedExpr) for n in walk(source or _name(""))):
             self.optional.append(statement)
         return statement
@@ -293,7 +293,3 @@ def _name(name: str) -> ast.expr:
 
 def _call(function: str, *arguments: ast.expr) -> ast.expr:
     return ast.Call(_name(function), list(arguments), [])
-
-
-def _assign(target: ast.expr, value: ast.expr) -> ast.Assign:
-    return ast.Assign([target], value, lineno=0)

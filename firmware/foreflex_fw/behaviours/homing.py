@@ -61,7 +61,7 @@ class Homing(Task):
         self.close = settings.scaled(CLOSE)
         self.look_ticks = settings.ticks(LOOK)
         self.caution = settings.scaled(CAUTION, ONE)
-        self.whole_detour_ticks = settings[DETOUR] and settings.ticks(DETOUR)
+        self.whole_detour_ticks = settings.ticks(DETOUR)
 
     def chart(self) -> "tuple[dict[str, Any], bytes]":
         return self.map.chart()
